@@ -15,12 +15,11 @@ void add_floats(float scale, const float* from, float* to, int count) {
 }
 
 void add_to_doubles(double scale, const float* from, double* to, int count) {
-  const hn::CappedTag<double, kLanes> doubles;
-  const hn::Rebind<float, decltype(doubles)> floats;
-  for (std::size_t i = 0; i < static_cast<std::size_t>(count); i += hn::Lanes(doubles)) {
-    const auto wide = hn::PromoteTo(doubles, hn::LoadU(floats, from + i));
-    hn::StoreU(hn::MulAdd(hn::Set(doubles, scale), wide, hn::LoadU(doubles, to + i)), doubles, to + i);
-  }
+  for (int i = 0; i < count; i += kLanes) add_widened(scale, load(from + i), to + i);
+}
+
+void add_from_doubles(const double* from, float* to, int count) {
+  for (int i = 0; i < count; i += kLanes) store(load(to + i) + narrowed(from + i), to + i);
 }
 
 void scale_floats(float scale, const float* from, float* to, int count) {
@@ -59,6 +58,7 @@ namespace swapsweep {
 
 HWY_EXPORT(add_floats);
 HWY_EXPORT(add_to_doubles);
+HWY_EXPORT(add_from_doubles);
 HWY_EXPORT(scale_floats);
 HWY_EXPORT(differing_bits);
 HWY_EXPORT(finite_floats);
@@ -70,6 +70,10 @@ void add_scaled(float scale, const float* from, float* to, int count) {
 
 void add_scaled(double scale, const float* from, double* to, int count) {
   HWY_DYNAMIC_DISPATCH(add_to_doubles)(scale, from, to, count);
+}
+
+void add_narrowed(const double* from, float* to, int count) {
+  HWY_DYNAMIC_DISPATCH(add_from_doubles)(from, to, count);
 }
 
 void set_scaled(float scale, const float* from, float* to, int count) {

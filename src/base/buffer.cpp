@@ -8,7 +8,6 @@ namespace swapsweep {
 
 void* allocate_aligned(std::size_t bytes) {
   // A short run can spend more on first touching 4 kB pages than on its arithmetic.
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
   const bool huge = bytes >= kHugePage;
   void* memory = nullptr;
   if (posix_memalign(&memory, huge ? kHugePage : kLanes * sizeof(float), bytes) != 0) throw std::bad_alloc();

@@ -91,6 +91,34 @@ HWY_INLINE PackMask mask_of_bits(std::uint32_t bits) {
                                                                     hn::LoadU(words, kBits + i * kWidth))));
 }
 
+/// Lane i is set where `words[i]` has the bit.
+HWY_INLINE PackMask lanes_with_bit(const std::uint32_t* words, int bit) {
+  const hn::RebindToUnsigned<Floats> tag;
+  SWAPSWEEP_EACH_PART(PackMask, hn::RebindMask(kFloats, hn::TestBit(hn::LoadU(tag, words + i * kWidth),
+                                                                    hn::Set(tag, 1U << bit))));
+}
+
+/// `look_up` reads the first 2^kLookupBits lanes of its table, so that one permutation can serve.
+inline constexpr int kLookupBits = kWidth == 8 ? 3 : 4;
+
+/// Lane i gets the entry of `table` that `words[i]` names, from bit `shift` on.
+HWY_INLINE Pack look_up(Pack table, const std::uint32_t* words, int shift) {
+  const hn::RebindToUnsigned<Floats> tag;
+  const auto index = [&](int i)
+                         HWY_ATTR { return hn::ShiftRightSame(hn::LoadU(tag, words + i * kWidth), shift); };
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // The instruction ignores the higher bits, which IndicesFromVec would refuse.
+  using Indices = decltype(hn::IndicesFromVec(kFloats, hn::Zero(tag)));
+  SWAPSWEEP_EACH_PART(Pack, hn::TableLookupLanes(table.part[0], Indices{index(i).raw}));
+#else
+  float entries[kLanes];
+  std::memcpy(entries, &table, sizeof entries);
+  SWAPSWEEP_EACH_PART(Pack, hn::GatherIndex(kFloats, entries,
+                                            hn::BitCast(hn::RebindToSigned<Floats>(),
+                                                        hn::And(index(i), hn::Set(tag, kLanes - 1)))));
+#endif
+}
+
 /// Random words as the midpoints of 2^23 equal steps of (0, 1).
 HWY_INLINE Pack uniforms(const std::uint32_t* words) {
   const hn::RebindToUnsigned<Floats> tag;
@@ -135,8 +163,35 @@ HWY_INLINE std::uint32_t bits_of_mask(PackMask mask) {
   return bits;
 }
 
+/// Whether no lane has a bit set, other than its sign.
+HWY_INLINE bool all_zero(Pack pack) {
+  Vector any = pack.part[0];
+  for (int i = 1; i < kParts; ++i) any = hn::Or(any, pack.part[i]);
+  return hn::AllTrue(kFloats, hn::Eq(any, hn::Zero(kFloats)));
+}
+
 HWY_INLINE void store(Pack pack, float* to) {
   for (int i = 0; i < kParts; ++i) hn::StoreU(pack.part[i], kFloats, to + i * kWidth);
+}
+
+using Doubles = hn::CappedTag<double, kLanes>;
+inline constexpr Doubles kDoubles;
+inline constexpr hn::Rebind<float, Doubles> kHalfFloats;
+
+/// to += scale · pack, in double precision.
+HWY_INLINE void add_widened(double scale, Pack pack, double* to) {
+  alignas(64) float lanes[kLanes];
+  store(pack, lanes);
+  for (std::size_t i = 0; i < kLanes; i += hn::MaxLanes(kDoubles)) {
+    const auto wide = hn::PromoteTo(kDoubles, hn::LoadU(kHalfFloats, lanes + i));
+    hn::StoreU(hn::MulAdd(hn::Set(kDoubles, scale), wide, hn::LoadU(kDoubles, to + i)), kDoubles, to + i);
+  }
+}
+
+HWY_INLINE Pack narrowed(const double* from) {
+  alignas(64) float lanes[kLanes];
+  for (int i = 0; i < kLanes; ++i) lanes[i] = static_cast<float>(from[i]);
+  return load(lanes);
 }
 
 /// Folds the upper half of a vector onto the lower until one lane is left.

@@ -40,7 +40,7 @@ bool mostly_fans(const Shape& shape) {
 
 /// Of `WeightedSums`, when the rounds are `share` of a run and `overlap` of the weights are above zero.
 Rates weighted_sum_rates(const Outline& outline, double share, double watchers, double overlap) {
-  Rates rates{.bytes = 4 * kTileWatchers * outline.shape.slots};
+  Rates rates{.bytes = 4 * kLanes * outline.shape.slots};
   // A profile of one part does not show that each fan is a zone, with weights of its own.
   const bool hidden_zones =
       outline.profile.size() == 1 && mostly_fans(outline.shape) && outline.shape.slabs <= 128;
@@ -53,13 +53,13 @@ Rates weighted_sum_rates(const Outline& outline, double share, double watchers, 
     const double stored = part.form == Form::signs ? columns / 4 : 4 * columns;
     const double product =
         part.form == Form::sparse ? 8 : columns * (part.form == Form::signs ? 0.003 : 0.01);
-    const double live = std::min(1.0, overlap + Panel::kMostStretches / (stretches + 1));
+    const double live = std::min(1.0, overlap + 192 / (stretches + 1));
     rates.time += stretches * (20 + 0.1 * part.slots);
     rates.watcher_time += stretches * (0.1 * zones + live * (0.1 + product)) + 0.2 * part.slots;
     // Panels grow to the size of the totals, and then the totals appear.
     const double panel = 4 * zones + stored / watchers,
                  totals = 8 * (part.form == Form::sparse ? part.slots : columns);
-    const double held = std::max(totals, 2 * Panel::kMostStretches * panel);
+    const double held = std::max(totals, 2 * 192 * panel);
     rates.watcher_bytes += stretches * panel <= held ? 1.3 * stretches * panel : held + totals;
   }
   return rates;
@@ -75,10 +75,10 @@ Rates gain_rates(const Outline& outline, double rounds, double share, double wat
   const bool fans = mostly_fans(shape);
   const double factors = fans ? shape.reach / 4 : shape.reach;
   rates.time += count * 0.2 * columns + 2000;
-  rates.bytes += 4 * columns * std::min<double>(Likelihoods::kBlock, count + kLanes) + 8 * shape.slots;
+  rates.bytes += 4 * columns * std::min<double>(kBlock, count + kLanes) + 8 * shape.slots;
   rates.watcher_time +=
       count * (0.15 + 0.012 * factors * overlap) + 0.03 * rounds * outline.places + 60 + 10 * shape.slabs;
-  rates.watcher_bytes += 4 * (Likelihoods::kBlock + outline.places) + 100 + (fans ? 2 : 32) * factors;
+  rates.watcher_bytes += 4 * (kBlock + outline.places) + 100 + (fans ? 2 : 32) * factors;
   return rates;
 }
 

@@ -1,9 +1,7 @@
 #include "meter/gains.hpp"
 
 #include <algorithm>
-#include <numeric>
-
-#include "swapsweep/tree/evaluate.hpp"
+#include <array>
 
 #define HWY_TARGET_INCLUDE "meter/gains.cpp"
 #include <hwy/foreach_target.h>
@@ -12,40 +10,74 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
+namespace {
 
-/// The weight of sixteen strategies in each round of the block. `ratios` is null if theirs are all zero.
-void weigh_rounds(Gains::Block& block, std::ptrdiff_t first, const float* ratios, float* weights) {
-  constexpr std::ptrdiff_t kBlock = Likelihoods::kBlock;
-  alignas(64) float turned[kBlock * kLanes];
-  for (std::ptrdiff_t k = 0; k < block.policies; k += kLanes) {
-    if (ratios != nullptr) {
-      transpose(ratios + k, kBlock, turned + k * kLanes, kLanes);
-    } else {
-      std::fill_n(turned + k * kLanes, kLanes * kLanes, 0);
-    }
+using Sums = WeightedSums::Sums;
+
+HWY_INLINE Pack at(const Sums& sums, std::ptrdiff_t slot) { return load(sums.values + slot * kLanes); }
+
+/// What the second action of a fan's point earns.
+HWY_INLINE Pack second_at(const Sums& sums, const Slab& fan, bool mirrored, int p) {
+  return mirrored ? -at(sums, fan.first + p) : at(sums, fan.first + fan.stride + p);
+}
+
+/// Adds term(0) + ... + term(count − 1) to each lane's total. Only a few terms are summed as floats.
+template <class Term>
+HWY_INLINE void add_terms(int count, double* totals, Term term) {
+  for (int begin = 0; begin < count; begin += kLanes) {
+    Pack part = splat(0);
+    for (int p = begin; p < std::min(count, begin + kLanes); ++p) part = part + term(p);
+    add_widened(1, part, totals);
   }
-  float* held = &block.held[first * std::ssize(block.sources)];
-  const auto likelihood = [&](std::ptrdiff_t source) HWY_ATTR {
-    return load(source < kBlock ? turned + source * kLanes : held + (source - kBlock) * kLanes);
+}
+
+/// Adds each lane's best response to its total, by one pass up the tree that uses up the sums.
+HWY_INLINE void add_best_responses(const Tree& tree, const Sums& sums, double* totals) {
+  const auto slabs = tree.slabs();
+  const auto add_to = [&](std::ptrdiff_t parent, Pack value) HWY_ATTR {
+    if (parent == kEmptySequence) return add_widened(1, value, totals);
+    store(at(sums, parent) + value, sums.values + parent * kLanes);
   };
-
-  const Gains::Term* terms = block.terms.data();
-  int next = 0;
-  for (const int end : block.round_ends) {
-    Pack weight = splat(0);
-    for (; next < end; ++next)
-      weight = mul_add(splat(terms[next].weight), likelihood(terms[next].source), weight);
-    store(weight, weights);
-    weights += kLanes;
+  for (std::size_t i = slabs.size(); i-- > 0;) {
+    const Slab slab = slabs[i];
+    const auto best = [&](int p) HWY_ATTR {
+      Pack top = at(sums, slab.first + p);
+      for (int a = 1; a < slab.actions; ++a) top = max(top, at(sums, slab.first + a * slab.stride + p));
+      return top;
+    };
+    if (slab.parent == Slab::kMixedParents) {
+      for (int p = 0; p < slab.points; ++p) add_to(tree.parents(slab)[p], best(p));
+      continue;
+    }
+    alignas(64) double siblings[kLanes] = {};
+    if (sums.mirrored[i] != 0) {
+      add_terms(slab.points, siblings, [&](int p) HWY_ATTR { return abs(at(sums, slab.first + p)); });
+    } else {
+      add_terms(slab.points, siblings, best);
+    }
+    add_to(slab.parent, narrowed(siblings));
   }
+}
 
-  Pack any = splat(0);
-  for (std::ptrdiff_t place = 0; place < std::ssize(block.sources); ++place) {
-    const Pack latest = likelihood(block.sources[place]);
-    store(latest, held + place * kLanes);
-    any = any | latest;
+}  // namespace
+
+/// Adds what each lane's best response earns over its own choices in the fans.
+void add_advantages(const Tree& tree, const Fans& fans, int pack, const Sums& sums, double* totals) {
+  for (const PackedFan& fan : fans.all()) {
+    const auto visit = std::ranges::lower_bound(fan.visits, pack, {}, &PackedFan::Visit::pack);
+    if (visit == fan.visits.end() || visit->pack != pack) continue;
+    const Slab slab = fan.slab;
+    const bool mirrored = sums.mirrored[tree.slab_of(tree.owner(slab.first))] != 0;
+    const PackedFan::Word* words = &fan.words[visit - fan.visits.begin()];
+    const PackMask lanes = mask_of_bits(visit->lanes);
+    add_terms(slab.points, totals, [&](int p) HWY_ATTR {
+      const auto& bits = words[p / ChoiceWord::kPoints * fan.visits.size()].bits;
+      const Pack own = select(lanes_with_bit(bits.data(), p % ChoiceWord::kPoints),
+                              second_at(sums, slab, mirrored, p), at(sums, slab.first + p));
+      return select(lanes, -own, splat(0));
+    });
   }
-  block.holds_any[first / kLanes] = bits_of_mask(equal(any, splat(0))) != 0xFFFF;
+  add_best_responses(tree, sums, totals);
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE
@@ -54,56 +86,46 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace swapsweep {
 
-HWY_EXPORT(weigh_rounds);
+HWY_EXPORT(add_advantages);
 
 Gains::Gains(const MeterContext& context, std::vector<Strategy> batch, float negligible)
     : tree_(context.tree),
       batch_(std::move(batch)),
       likelihoods_(tree_, batch_, negligible, static_cast<double>(context.rounds) * context.outline.places),
-      sums_(context, count_of(batch_)) {
-  block_.sources.resize(context.outline.places);
-  std::iota(block_.sources.begin(), block_.sources.end(), Likelihoods::kBlock);
-  block_.held.resize(pad_to_lanes(count_of(batch_)) * block_.sources.size());
-  block_.holds_any.resize(ceil_div(count_of(batch_), kLanes));
-}
+      mixing_(context.outline.places, packs_of(batch_)),
+      sums_(context, count_of(batch_)) {}
 
 void Gains::observe(const Round& round) {
-  if (sums_.waiting() == WeightedSums::kBlock) end_block();
+  if (sums_.waiting() == kBlock) end_block();
   for (std::size_t place = 0; place < round.play.size(); ++place) {
     if (!round.play[place].fresh) continue;
-    if (likelihoods_.count() == Likelihoods::kBlock) end_block();
-    block_.sources[place] = likelihoods_.count();
+    if (likelihoods_.count() == kBlock) end_block();
+    mixing_.renew(place, likelihoods_.count());
     likelihoods_.add(*round.play[place].policy);
   }
-  for (std::size_t place = 0; place < round.play.size(); ++place)
-    if (round.play[place].weight > 0)
-      block_.terms.push_back({block_.sources[place], static_cast<float>(round.play[place].weight)});
-  block_.round_ends.push_back(static_cast<int>(block_.terms.size()));
+  mixing_.add_round(round.play);
   sums_.add_round(round.utility);
 }
 
 void Gains::end_block() {
-  block_.policies = likelihoods_.count();
-  if (block_.policies > 0) likelihoods_.evaluate();
-  sums_.weigh([&](int first, float* weights) {
-    const std::uint8_t* alive = likelihoods_.alive() + first;
-    const bool any = block_.policies > 0 && std::any_of(alive, alive + kLanes, std::identity());
-    if (!any && block_.holds_any[first / kLanes] == 0) return false;
-    const float* ratios = any ? likelihoods_.ratios() + std::ptrdiff_t{first} * Likelihoods::kBlock : nullptr;
-    HWY_DYNAMIC_DISPATCH(weigh_rounds)(block_, first, ratios, weights);
-    return true;
+  likelihoods_.end_block([&](const auto& ratios_of) {
+    sums_.weigh([&](int pack, float* running) { return mixing_.weigh(pack, ratios_of(pack), running); });
   });
-  block_.terms.clear();
-  block_.round_ends.clear();
-  std::iota(block_.sources.begin(), block_.sources.end(), Likelihoods::kBlock);
+  mixing_.next_block();
 }
 
 std::vector<Gains::Gain> Gains::finish() {
   end_block();
-  Evaluator evaluator(tree_);
   std::vector<Gain> gains(batch_.size());
-  sums_.for_each([&](int i, const float* met, double weight) {
-    gains[i] = {std::max(evaluator.best_response(met) - batch_[i].value(tree_, met), 0.0), weight};
+  sums_.finish([&](int pack, const WeightedSums::Sums& sums) {
+    const int first = pack * kLanes, lanes = std::min(kLanes, count_of(batch_) - first);
+    std::array<double, kLanes> totals{};
+    for (int lane = 0; lane < lanes; ++lane)
+      for (const Choice& choice : batch_[first + lane].choices)
+        totals[lane] -= sums.values[std::size_t{kLanes} * choice.sequence + lane];
+    HWY_DYNAMIC_DISPATCH(add_advantages)(tree_, likelihoods_.fans(), pack, sums, totals.data());
+    for (int lane = 0; lane < lanes; ++lane)
+      gains[first + lane] = {std::max(totals[lane], 0.0), sums.weights[lane]};
   });
   return gains;
 }

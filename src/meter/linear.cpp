@@ -20,10 +20,10 @@ class LinearMeter final : public Meter {
         rounds_(static_cast<double>(context.rounds)),
         mean_(tree_),
         sums_(context, tree_.slots()),
-        plans_(tree_.slots(), WeightedSums::kBlock) {}
+        plans_(tree_.slots(), kBlock) {}
 
   void observe(const Round& round) override {
-    if (sums_.waiting() == WeightedSums::kBlock) end_block();
+    if (sums_.waiting() == kBlock) end_block();
     plans_.col(sums_.waiting()) =
         Eigen::Map<const Eigen::ArrayXf>(mean_.update(round.play).data(), tree_.slots());
     sums_.add_round(round.utility);
@@ -37,29 +37,48 @@ class LinearMeter final : public Meter {
     Eigen::ArrayXXd asking = Eigen::ArrayXXd::Zero(tree_.points(), tree_.points());
     Eigen::ArrayXd value(tree_.points()), playing(tree_.slots());
     // Later slots come first, so the recommendations under r are done before r.
-    sums_.for_each([&](Sequence r, const float* met, double /*weight*/) {
-      if (r != kEmptySequence && tree_.owner(r) < 0) return;
-      value = std::numeric_limits<double>::lowest();
-      for (const DecisionPoint k : children[r]) value = value.max(asking.col(k));
-      playing = Eigen::Map<const Eigen::ArrayXf>(met, tree_.slots()).cast<double>();
-      for (DecisionPoint j = tree_.points() - 1; j >= 0; --j) {
-        for (const Sequence s : tree_.sequences(j)) value[j] = std::max(value[j], playing[s]);
-        playing[tree_.parent(j)] += value[j];
+    sums_.finish([&](int pack, const WeightedSums::Sums& sums) {
+      for (int lane = kLanes - 1; lane >= 0; --lane) {
+        const Sequence r = pack * kLanes + lane;
+        if (r != kEmptySequence && tree_.owner(r) < 0) continue;
+        value = std::numeric_limits<double>::lowest();
+        for (const DecisionPoint k : children[r]) value = value.max(asking.col(k));
+        read_lane(sums, lane, playing);
+        for (DecisionPoint j = tree_.points() - 1; j >= 0; --j) {
+          for (const Sequence s : tree_.sequences(j)) value[j] = std::max(value[j], playing[s]);
+          playing[tree_.parent(j)] += value[j];
+        }
+        if (r != kEmptySequence) asking.col(tree_.owner(r)) += value;
       }
-      if (r != kEmptySequence) asking.col(tree_.owner(r)) += value;
     });
     numbers.linear_regret = (constant_ + playing[kEmptySequence]) / rounds_ - numbers.value;
     return true;
   }
 
  private:
+  using Packs = Eigen::Map<Eigen::Array<float, kLanes, Eigen::Dynamic>>;
+
   void end_block() {
     const int rounds = sums_.waiting();
-    sums_.weigh([&](int first, float* weights) {
-      Eigen::Map<Eigen::Array<float, kLanes, Eigen::Dynamic>>(weights, kLanes, rounds) =
-          plans_.middleRows<kLanes>(first).leftCols(rounds);
-      return true;
+    sums_.weigh([&](int pack, float* to) {
+      Packs running(to, kLanes, kBlock + 1);
+      running.col(0) = 0;
+      for (int r = 0; r < rounds; ++r)
+        running.col(r + 1) = running.col(r) + plans_.col(r).segment<kLanes>(pack * kLanes);
+      running.col(kBlock) = running.col(rounds);
+      return (running.col(kBlock) != 0).any();
     });
+  }
+
+  void read_lane(const WeightedSums::Sums& sums, int lane, Eigen::ArrayXd& to) const {
+    const Packs all(sums.values, kLanes, tree_.slots());
+    for (std::size_t i = 0; i < tree_.slabs().size(); ++i) {
+      const Slab& slab = tree_.slabs()[i];
+      const int stored = sums.mirrored[i] != 0 ? slab.stride : slab.size;
+      to.segment(slab.first, stored) = all.row(lane).segment(slab.first, stored).cast<double>();
+      to.segment(slab.first + stored, slab.size - stored) = -to.segment(slab.first, slab.size - stored);
+    }
+    to[kEmptySequence] = 0;
   }
 
   const Tree& tree_;

@@ -1,14 +1,19 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <utility>
+#include <span>
 #include <vector>
 
-#include "swapsweep/base/buffer.hpp"
+#include "meter/arena.hpp"
 #include "swapsweep/tree/shape.hpp"
 
 namespace swapsweep {
+
+/// The most rounds, and the most new policies, in a block.
+inline constexpr int kBlock = 64;
+
+/// A round's place in a chapter: `kBlock` times its block, plus its place in the block.
+using Mark = std::uint32_t;
 
 /// The slots of a zone of the utility.
 struct Extent {
@@ -16,68 +21,54 @@ struct Extent {
   int fan_points;  ///< 0 unless the zone is exactly one fan
 };
 
-/// Up to `capacity` values of one zone, all of one form, each with a weight for every watcher.
-/// A stretch of rounds with equal utility is one value, so that its weights are added before any product.
+/// The values of one form that a zone took in a chapter. A stretch of rounds with equal utility is one
+/// value, so that its weights are added before any product.
 struct Panel {
   using Form = UtilityPart::Form;
-  /// Capacities are multiples of 12, so that groups of two, three or four signs fill them.
-  static constexpr int kLeastStretches = 12, kMostStretches = 192;
+
+  struct Stretch {
+    Mark begin, end;
+    float scale;  ///< the magnitude of signs, and otherwise 1
+  };
 
   struct Entry {
     int slot;
     float value;
   };
 
-  /// Which of a pack's weights may be above zero. Those of other stretches have not even been zeroed.
-  struct Use {
-    std::uint16_t watchers = 0;
-    std::uint8_t begin = 0, end = 0;
-  };
+  /// A byte of `signs` is this times a pattern of bits, so that an address takes no arithmetic.
+  static constexpr int kSignUnit = 8;
 
   Form form;
-  int capacity;
-  int count = 0;
-  RawBuffer<float> weights{};  ///< [pack of watchers][stretch][lane]
-  std::vector<Use> uses{};     ///< for each pack of watchers
+  Extent extent;
+  std::vector<Stretch> stretches{};
   // One of the next three holds the values.
-  RawBuffer<float> values{};     ///< [pack of columns][stretch][lane]
-  Buffer<std::uint8_t> signs{};  ///< [pack of columns][group of stretches][lane], a bit for each stretch
-  std::vector<std::vector<Entry>> entries{};
+  std::vector<const float*> values{};       ///< for each stretch
+  std::vector<std::uint8_t*> signs{};       ///< for each group of stretches; a set bit is a minus
+  std::vector<std::span<Entry>> entries{};  ///< for each stretch
 
   /// Then it holds only the first actions of its fan.
   [[nodiscard]] bool mirrored() const { return form == Form::mirrored || form == Form::signs; }
-  [[nodiscard]] bool full() const { return count == capacity; }
-  [[nodiscard]] double bytes() const;
-  float* weights_of(std::ptrdiff_t pack, std::ptrdiff_t stretch) {
-    return weights.data() + (pack * capacity + stretch) * kLanes;
+  [[nodiscard]] int columns() const { return mirrored() ? extent.size / 2 : extent.size; }
+  /// How many stretches one look-up serves. A larger table of their sums repays itself on a wider fan.
+  [[nodiscard]] int group() const {
+    return form != Form::signs ? 1 : extent.fan_points <= 28 ? 3 : extent.fan_points <= 96 ? 4 : 5;
   }
-  /// Makes a pack's weights valid from stretch `begin` to `end` too, as zeros.
-  void extend(std::ptrdiff_t pack, int begin, int end) {
-    Use& use = uses[pack];
-    if (use.watchers == 0) use.begin = use.end = static_cast<std::uint8_t>(begin);
-    if (begin < use.begin)
-      std::fill(weights_of(pack, begin), weights_of(pack, std::exchange(use.begin, begin)), 0);
-    if (end > use.end) std::fill(weights_of(pack, std::exchange(use.end, end)), weights_of(pack, end), 0);
-  }
+
+  /// Adds the zone's utility, which has the panel's form, as the next stretch.
+  void append(const float* utility, Stretch stretch, Arena& arena);
+  /// Fills the last group with stretches that count for nothing.
+  void seal();
+  void clear();
 };
 
 struct Classification {
   bool zero;
   Panel::Form form;
-  float scale;  ///< to be applied to the weights: the magnitude of signs, and otherwise 1
+  float scale;
 };
 
 /// The cheapest form that holds the zone's utility exactly.
 Classification classify(const Extent& extent, const float* utility);
-
-/// Adds the zone's utility to a panel of its form, as the next stretch.
-void append(Panel& panel, const Extent& extent, const float* utility);
-
-inline constexpr int kTileWatchers = 32;
-
-/// Adds Σ weight · value to `out[i * stride ...]` for the watchers `first + i`, i < `count`.
-/// Both are whole packs, and `out` starts at the zone's first slot. Returns a bit for each i that had weight.
-std::uint32_t add_products(Panel& panel, const Extent& extent, int first, int count, float* out,
-                           std::ptrdiff_t stride);
 
 }  // namespace swapsweep

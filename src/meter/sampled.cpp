@@ -33,12 +33,13 @@ void Sampler::draw(const Round& round, Strategies& drawn, std::int64_t most) {
 namespace {
 
 /// A strategy from a nearly uniform policy has weight in many rounds, and one from a sharp policy in few.
-/// Keeping the kinds apart, each in the order of time, leaves most packs of sixteen without work.
+/// Keeping the kinds apart, each by fan and then by time, leaves most packs of sixteen without work.
 std::vector<Strategy> like_with_like(const Strategies& drawn) {
   std::vector<Strategy> batch = drawn.views();
-  std::stable_partition(batch.begin(), batch.end(), [](const Strategy& strategy) {
+  std::ranges::stable_sort(batch, {}, [](const Strategy& strategy) {
     constexpr float kSharp = 0x1p-20F;
-    return strategy.words.empty() || strategy.words[0].chance > kSharp;
+    return strategy.fans.empty() ? std::pair(false, 0)
+                                 : std::pair(strategy.words[0].chance <= kSharp, strategy.fans[0]);
   });
   return batch;
 }
@@ -78,10 +79,10 @@ class SampledMeter final : public Meter {
  private:
   void start_batch() {
     measuring_ = std::exchange(drawing_, std::make_unique<Strategies>(context_.tree));
-    // The expected posterior mass that is dropped is at most this ratio times the number of policies.
+    // The expected posterior mass that is dropped is at most twice this ratio times the number of policies.
     const double policies = static_cast<double>(context_.rounds) * context_.outline.places;
     gains_ = std::make_unique<Gains>(context_, like_with_like(*measuring_),
-                                     static_cast<float>(0x1p-26 / policies));
+                                     static_cast<float>(0x1p-27 / policies));
   }
 
   /// Welford's update.

@@ -1,197 +1,183 @@
 #include "meter/weighted_sums.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "swapsweep/base/arrays.hpp"
 
-#define HWY_TARGET_INCLUDE "meter/weighted_sums.cpp"
-#include <hwy/foreach_target.h>
-
-#include "base/pack-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace swapsweep::HWY_NAMESPACE {
-
-/// `running` has a pack of zeros, then a pack of weights for each round. It ends as their running sums.
-void credit_spans(float* running, std::ptrdiff_t rounds, std::span<const WeightedSums::Credit> credits,
-                  int pack) {
-  Pack sum = splat(0);
-  for (std::ptrdiff_t r = 1; r <= rounds; ++r)
-    store(sum = sum + load(running + r * kLanes), running + r * kLanes);
-  const auto weighted = static_cast<std::uint16_t>(~bits_of_mask(equal(sum, splat(0))));
-  if (weighted == 0) return;
-
-  for (const WeightedSums::Credit& credit : credits) {
-    Panel::Use& use = credit.panel->uses[pack];
-    credit.panel->extend(pack, credit.first_stretch, credit.first_stretch);
-    float* weights = credit.panel->weights_of(pack, credit.first_stretch);
-    // The first stretch may have begun in an earlier block. The others are new.
-    Pack earlier = use.end > credit.first_stretch ? load(weights) : splat(0);
-    use = {static_cast<std::uint16_t>(use.watchers | weighted), use.begin,
-           static_cast<std::uint8_t>(credit.first_stretch + credit.count)};
-    for (const WeightedSums::Span span : std::span(credit.spans).first(credit.count)) {
-      const Pack within = load(running + span.end * kLanes) - load(running + span.begin * kLanes);
-      store(mul_add(within, splat(span.scale), std::exchange(earlier, splat(0))), weights);
-      weights += kLanes;
-    }
-  }
-}
-
-void add_narrowed(const double* from, float* to, int count) {
-  for (int i = 0; i < count; ++i) to[i] += static_cast<float>(from[i]);
-}
-
-}  // namespace swapsweep::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace swapsweep {
+namespace {
 
-HWY_EXPORT(credit_spans);
-HWY_EXPORT(add_narrowed);
+using Form = Panel::Form;
+
+/// Within a chapter, sums are in single precision.
+constexpr Mark kMostBlocks = 512;
+
+double totals_bytes(const Tree& tree, int packs) {
+  return 8.0 * kLanes * packs * tree.slots() / (follows_slabs(tree) ? 2 : 1);
+}
+
+}  // namespace
+
+WeightedSums::Zone::Zone(const Extent& extent)
+    : extent(extent),
+      panels{
+          {{Form::dense, extent}, {Form::mirrored, extent}, {Form::signs, extent}, {Form::sparse, extent}}} {}
+
+std::size_t WeightedSums::Zone::floats(Kind kind) const {
+  return std::size_t{kLanes} * extent.size / (kind == kMirrored ? 2 : 1);
+}
+
+bool WeightedSums::Zone::has_stretches(Kind kind) const {
+  return std::ranges::any_of(panels, [&](const Panel& panel) {
+    return panel.mirrored() == (kind == kMirrored) && !panel.stretches.empty();
+  });
+}
+
+double WeightedSums::chapter_bytes(double totals_bytes) { return std::max(0x1.8p22, totals_bytes); }
 
 WeightedSums::WeightedSums(const MeterContext& context, int watchers)
     : context_(context),
-      watchers_(watchers),
-      padded_(pad_to_lanes(watchers)),
-      weight_(padded_),
-      tile_(static_cast<std::size_t>(std::min(padded_, kTileWatchers)) * context.tree.slots()) {
+      packs_(ceil_div(watchers, kLanes)),
+      chapter_bytes_(chapter_bytes(totals_bytes(context.tree, packs_))),
+      arena_(4.0 * static_cast<double>(context.rounds) * (watchers + context.tree.slots())),
+      running_(packs_),
+      weight_(pad_to_lanes(watchers)) {
   const auto slabs = context.tree.slabs();
   if (follows_slabs(context.tree)) {
-    for (const Slab& slab : slabs) zones_.push_back({{slab.first, slab.size, slab.fan() ? slab.points : 0}});
+    for (const Slab& slab : slabs)
+      zones_.emplace_back(Extent{slab.first, slab.size, slab.fan() ? slab.points : 0});
   } else if (!slabs.empty()) {
-    zones_.push_back({{slabs[0].first, context.tree.slots() - slabs[0].first, 0}});
+    zones_.emplace_back(Extent{slabs[0].first, context.tree.slots() - slabs[0].first, 0});
   }
 }
 
 void WeightedSums::add_round(const Utility& utility) {
-  const bool by_slab = zones_.size() == context_.tree.slabs().size();
+  const auto held = static_cast<double>(arena_.bytes() + sizeof(float*) * packs_ * blocks_);
+  if (waiting_ == 0 && (held >= chapter_bytes_ || blocks_ == kMostBlocks)) end_chapter();
+  const bool may_hold = now() > 0 && zones_.size() == context_.tree.slabs().size();
   for (std::size_t i = 0; i < zones_.size(); ++i) {
-    if (by_slab && !utility.changed(i) && !zones_[i].stale) continue;
-    end_span(zones_[i]);
-    start_stretch(zones_[i], utility);
+    if (may_hold && !utility.changed(i)) continue;
+    Zone& zone = zones_[i];
+    end_stretch(zone);
+    const Classification found = classify(zone.extent, utility.data());
+    if (found.zero) continue;
+    zone.open = &zone.panels[static_cast<std::size_t>(found.form)];
+    zone.open->append(utility.data(), {now(), 0, found.scale}, arena_);
   }
   ++waiting_;
 }
 
-void WeightedSums::end_span(Zone& zone) {
-  zone.current.end = waiting_;
-  if (zone.panel == nullptr || zone.current.begin == waiting_) return;
-  if (zone.credit < 0 || credits_[zone.credit].panel != zone.panel) {
-    zone.credit = static_cast<int>(credits_.size());
-    credits_.push_back({zone.panel, zone.panel->count - 1, 0, {}});
-  }
-  Credit& credit = credits_[zone.credit];
-  credit.spans[credit.count++] = zone.current;
-}
-
-void WeightedSums::start_stretch(Zone& zone, const Utility& utility) {
-  zone.stale = false;
-  zone.panel = nullptr;
-  const Classification found = classify(zone.extent, utility.data());
-  if (found.zero) return;
-  Panel*& open = zone.open[static_cast<std::size_t>(found.form)];
-  if (open == nullptr) {
-    // Panels grow, so that a zone that seldom changes stays small.
-    zone.capacity = std::clamp(4 * zone.capacity, Panel::kLeastStretches, Panel::kMostStretches);
-    open = &zone.panels.emplace_back(Panel{found.form, zone.capacity});
-    open->weights.resize(static_cast<std::size_t>(padded_) * zone.capacity);
-    open->uses.resize(padded_ / kLanes);
-  }
-  zone.panel = open;
-  zone.current = {found.scale, waiting_, 0};
-  append(*open, zone.extent, utility.data());
-  if (open->full()) zone.full_bytes += std::exchange(open, nullptr)->bytes();
+void WeightedSums::end_stretch(Zone& zone) {
+  if (zone.open != nullptr) std::exchange(zone.open, nullptr)->stretches.back().end = now();
 }
 
 void WeightedSums::weigh(const Weigh& weights) {
-  // A stretch's weight is a float, so a very long stretch is cut before it can lose precision.
-  constexpr unsigned kMostBlocksInStretch = 256;
-  const bool cut = ++blocks_ % kMostBlocksInStretch == 0;
-  for (Zone& zone : zones_) {
-    end_span(zone);
-    zone.current.begin = 0;
-    zone.credit = -1;
-    zone.stale = zone.stale || cut;
+  for (int pack = 0; pack < packs_; ++pack) {
+    if (spare_ == nullptr) spare_ = arena_.take<float>(kRunningSums);
+    const bool any = weights(pack, spare_);
+    if (waiting_ > 0) running_[pack].push_back(any ? std::exchange(spare_, nullptr) : nullptr);
   }
-  alignas(64) std::array<float, std::size_t{kBlock + 1} * kLanes> running;
-  std::fill_n(running.begin(), kLanes, 0);
-  for (int first = 0; first < watchers_; first += kLanes) {
-    if (!weights(first, &running[kLanes])) continue;
-    HWY_DYNAMIC_DISPATCH(credit_spans)(running.data(), waiting_, credits_, first / kLanes);
-    add_scaled(1.0, &running[std::size_t{kLanes} * waiting_], &weight_[first], kLanes);
-  }
-  credits_.clear();
-  waiting_ = 0;
-  for (Zone& zone : zones_) {
-    const double totals_bytes = 8.0 * padded_ * zone.extent.size / (zone.extent.fan_points > 0 ? 2 : 1);
-    if (zone.capacity < Panel::kMostStretches || zone.full_bytes < totals_bytes) continue;
-    fold(zone, false);
-    fold(zone, true);
-    zone.full_bytes = 0;
-    zone.panel = nullptr;
-    zone.stale = true;
-  }
+  if (std::exchange(waiting_, 0) > 0) ++blocks_;
 }
 
-/// Moves the full panels of one kind into the zone's totals.
-void WeightedSums::fold(Zone& zone, bool mirrored) {
-  const auto folded = [&](const Panel& panel) { return panel.full() && panel.mirrored() == mirrored; };
-  if (std::ranges::none_of(zone.panels, folded)) return;
-  const int size = mirrored ? zone.extent.size / 2 : zone.extent.size;
-  const std::ptrdiff_t stride = size;
-  Buffer<double>& totals = zone.totals[mirrored ? 1 : 0];
-  totals.resize(padded_ * stride);
-  for (int first = 0; first < padded_; first += kTileWatchers) {
-    context_.poll();
-    const int count = std::min(kTileWatchers, padded_ - first);
-    std::uint32_t weighted = 0;
-    for (Panel& panel : zone.panels)
-      if (folded(panel)) weighted |= add_products(panel, zone.extent, first, count, tile_.data(), stride);
-    for (; weighted != 0; weighted &= weighted - 1) {
-      const int i = std::countr_zero(weighted);
-      add_scaled(1.0, &tile_[i * stride], &totals[(first + i) * stride], size);
-      std::fill_n(&tile_[i * stride], size, 0);
+/// Closes the chapter, and calls `use(first pack, count)` with the weights of each tile in turn.
+template <class Use>
+void WeightedSums::for_each_tile(Use use) {
+  double value_bytes = 0;
+  for (Zone& zone : zones_) {
+    end_stretch(zone);
+    for (Panel& panel : zone.panels) {
+      panel.seal();
+      value_bytes += 4.0 * panel.columns() * static_cast<double>(panel.values.size());
     }
   }
-  zone.panels.remove_if(folded);
+  // Memory cannot deliver plain values as fast as one pack uses them.
+  const int tile = std::min(packs_, value_bytes > 0x1p20 ? 4 : 1);
+  tile_weights_.resize(tile);
+  tile_.resize(std::size_t{kLanes} * tile * context_.tree.slots());
+  for (int first = (packs_ - 1) / tile * tile; first >= 0; first -= tile) {
+    context_.poll();
+    const int count = std::min(tile, packs_ - first);
+    for (int i = 0; i < count; ++i) {
+      tile_weights_[i].assign(running_[first + i]);
+      for (int lane = 0; lane < kLanes; ++lane)
+        weight_[(first + i) * kLanes + lane] += tile_weights_[i].total(lane);
+    }
+    use(first, count);
+  }
 }
 
-/// Writes the zone's sums for some watchers into the tile.
-void WeightedSums::sum_tile(Zone& zone, int first, int count) {
-  const std::ptrdiff_t slots = context_.tree.slots();
-  const Extent& extent = zone.extent;
-  const int half = extent.fan_points > 0 ? extent.size / 2 : 0;
-  float* sums = &tile_[extent.first];
-  for (const bool mirrored : {true, false}) {
-    const int size = mirrored ? half : extent.size;
-    const Buffer<double>& totals = zone.totals[mirrored ? 1 : 0];
-    for (std::ptrdiff_t i = 0; i < count && size > 0; ++i) {
-      float* sum = sums + i * slots;
-      if (mirrored || half == 0) {
-        std::fill_n(sum, size, 0);
-      } else {
-        set_scaled(-1, sum, sum + half, half);
+float* WeightedSums::tile_sums(int i, const Zone& zone) {
+  return &tile_[kLanes * (std::size_t{1} * i * context_.tree.slots() + zone.extent.first)];
+}
+
+/// Adds the zone's panels of one kind to the sums of the tile's first `count` packs.
+void WeightedSums::multiply(Zone& zone, Kind kind, int count) {
+  std::array<Account, 4> accounts{};
+  std::size_t weighted = 0;
+  for (int i = 0; i < count; ++i)
+    if (tile_weights_[i].any()) accounts[weighted++] = {&tile_weights_[i], tile_sums(i, zone)};
+  for (const Panel& panel : zone.panels)
+    if (panel.mirrored() == (kind == kMirrored)) add_products(panel, {accounts.data(), weighted}, scratch_);
+}
+
+void WeightedSums::end_chapter() {
+  for_each_tile([&](int first, int count) {
+    for (auto zone = zones_.rbegin(); zone != zones_.rend(); ++zone) {
+      for (const Kind kind : {kMirrored, kPlain}) {
+        if (!zone->has_stretches(kind)) continue;
+        const std::size_t floats = zone->floats(kind);
+        zone->totals[kind].resize(packs_ * floats);
+        for (int i = 0; i < count; ++i)
+          if (tile_weights_[i].any()) std::fill_n(tile_sums(i, *zone), floats, 0);
+        multiply(*zone, kind, count);
+        for (int i = 0; i < count; ++i)
+          if (tile_weights_[i].any())
+            add_scaled(1.0, tile_sums(i, *zone), &zone->totals[kind][(first + i) * floats], floats);
       }
-      if (!totals.empty()) HWY_DYNAMIC_DISPATCH(add_narrowed)(&totals[(first + i) * size], sum, size);
     }
-    for (Panel& panel : zone.panels)
-      if (panel.mirrored() == mirrored) add_products(panel, extent, first, count, sums, slots);
-  }
+  });
+  for (Zone& zone : zones_)
+    for (Panel& panel : zone.panels) panel.clear();
+  for (auto& blocks : running_) blocks.clear();
+  arena_.rewind();
+  spare_ = nullptr;
+  blocks_ = 0;
 }
 
-void WeightedSums::for_each(const Visit& visit) {
-  const std::ptrdiff_t slots = context_.tree.slots();
-  for (int first = (padded_ - 1) / kTileWatchers * kTileWatchers; first >= 0; first -= kTileWatchers) {
-    context_.poll();
-    const int count = std::min(kTileWatchers, padded_ - first);
-    for (Zone& zone : zones_) sum_tile(zone, first, count);
-    for (int i = std::min(count, watchers_ - first) - 1; i >= 0; --i)
-      visit(first + i, &tile_[i * slots], weight_[first + i]);
+void WeightedSums::finish(const Visit& visit) {
+  std::vector<std::uint8_t> mirrored(context_.tree.slabs().size());
+  for (std::size_t z = 0; z < zones_.size(); ++z) {
+    const Zone& zone = zones_[z];
+    mirrored[z] = zone.extent.fan_points > 0 && !zone.has_stretches(kPlain) && zone.totals[kPlain].empty();
   }
+  for_each_tile([&](int first, int count) {
+    for (std::size_t z = zones_.size(); z-- > 0;) {
+      Zone& zone = zones_[z];
+      const bool fan = zone.extent.fan_points > 0;
+      for (const Kind kind : {kMirrored, kPlain}) {
+        if (kind == kMirrored ? !fan : mirrored[z] != 0) continue;
+        const std::size_t floats = zone.floats(kind);
+        for (int i = 0; i < count; ++i) {
+          float* sums = tile_sums(i, zone);
+          if (kind == kPlain && fan) {
+            set_scaled(-1, sums, sums + floats / 2, floats / 2);
+          } else {
+            std::fill_n(sums, floats, 0);
+          }
+          if (!zone.totals[kind].empty())
+            add_narrowed(&zone.totals[kind][(first + i) * floats], sums, floats);
+        }
+        multiply(zone, kind, count);
+      }
+    }
+    for (int i = count - 1; i >= 0; --i) {
+      float* sums = &tile_[std::size_t{kLanes} * i * context_.tree.slots()];
+      std::fill_n(sums, kLanes, 0);
+      visit(first + i, {sums, mirrored, &weight_[(first + i) * kLanes]});
+    }
+  });
 }
 
 }  // namespace swapsweep
-#endif

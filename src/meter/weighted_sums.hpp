@@ -2,80 +2,84 @@
 
 #include <array>
 #include <functional>
-#include <list>
 #include <vector>
 
 #include "meter/meters.hpp"
-#include "meter/panel.hpp"
+#include "meter/products.hpp"
 
 namespace swapsweep {
 
 /// Σ over rounds t of weight(i, t) · u^t, for each of many watchers i. Weights are not negative.
 /// The empty sequence is left out, since every strategy earns it alike.
 ///
-/// Utilities come first, and their weights follow a block of rounds at a time. The products wait in
-/// panels until holding them costs about as much memory as their totals would.
+/// Watchers come in packs of sixteen, one in each lane. Utilities come first, and their weights follow a
+/// block of rounds at a time. Both wait until they fill a chapter, which takes about as much memory as the
+/// totals would. A run of one chapter needs no totals.
 class WeightedSums {
  public:
-  static constexpr int kBlock = 64;
-
-  /// Rounds `begin` to `end` of the block belong to one stretch.
-  struct Span {
-    float scale;
-    int begin, end;
+  /// The result for one pack.
+  struct Sums {
+    float* values;  ///< [slot][lane], which the visitor may change. Padding means nothing.
+    /// For each slab, whether it is a fan whose second actions are left out, being minus the first.
+    std::span<const std::uint8_t> mirrored;
+    const double* weights;  ///< each lane's total
   };
 
-  /// The spans of a block that go to neighbouring stretches of one panel.
-  struct Credit {
-    Panel* panel;
-    int first_stretch;
-    int count = 0;
-    std::array<Span, kBlock> spans;
-  };
-
-  /// Writes the block's weights of sixteen watchers as [round][lane], or returns false if all are zero.
-  using Weigh = std::function<bool(int first_watcher, float* weights)>;
-  using Visit = std::function<void(int watcher, const float* sum, double weight)>;
+  /// Writes a pack's running sums for the block, or returns false if all are zero.
+  using Weigh = std::function<bool(int pack, float* running)>;
+  using Visit = std::function<void(int pack, const Sums& sums)>;
 
   WeightedSums(const MeterContext& context, int watchers);
+
+  /// The memory at which a chapter ends, for totals of this many bytes.
+  static double chapter_bytes(double totals_bytes);
 
   /// Rounds that still lack their weights. There must never be more than `kBlock`.
   [[nodiscard]] int waiting() const { return waiting_; }
   void add_round(const Utility& utility);
   void weigh(const Weigh& weights);
 
-  /// Shows each watcher's sum and total weight, from the last watcher to the first.
-  void for_each(const Visit& visit);
+  /// Shows the packs from the last to the first.
+  void finish(const Visit& visit);
 
  private:
+  /// Panels and totals are of two kinds, which are summed apart. Mirrored ones are half as wide.
+  enum Kind : std::uint8_t { kMirrored, kPlain };
+
   struct Zone {
+    explicit Zone(const Extent& extent);
+    [[nodiscard]] std::size_t floats(Kind kind) const;
+    [[nodiscard]] bool has_stretches(Kind kind) const;
+
     Extent extent;
-    std::list<Panel> panels{};
-    std::array<Panel*, 4> open{};  ///< for each form, the panel that has room
-    Panel* panel = nullptr;        ///< of the current stretch; null while the utility is zero
-    Span current{};
-    int credit = -1;    ///< its latest in this block
-    bool stale = true;  ///< the next round must start a stretch, changed or not
-    /// [watcher][slot], once panels have been folded in. The second is for mirrored panels, and half as wide.
-    std::array<Buffer<double>, 2> totals{};
-    int capacity = 0;  ///< of its latest panel
-    double full_bytes = 0;
+    std::array<Panel, 4> panels;
+    Panel* open = nullptr;                   ///< of the current stretch; null while the utility is zero
+    std::array<Buffer<double>, 2> totals{};  ///< for each kind, [pack][column][lane]
   };
 
-  void end_span(Zone& zone);
-  void start_stretch(Zone& zone, const Utility& utility);
-
-  void fold(Zone& zone, bool mirrored);
-  void sum_tile(Zone& zone, int first, int count);
+  [[nodiscard]] Mark now() const { return blocks_ * kBlock + waiting_; }
+  void end_stretch(Zone& zone);
+  template <class Use>
+  void for_each_tile(Use use);
+  void multiply(Zone& zone, Kind kind, int count);
+  void end_chapter();
+  float* tile_sums(int i, const Zone& zone);
 
   MeterContext context_;
-  int watchers_, padded_;
+  int packs_;
   std::vector<Zone> zones_;
-  std::vector<Credit> credits_;
-  Buffer<double> weight_;
-  Buffer<float> tile_;
+  double chapter_bytes_;
+  Arena arena_;
+  std::vector<std::vector<const float*>> running_;  ///< [pack][block]
+  float* spare_ = nullptr;                          ///< for the next running sums
+  Mark blocks_ = 0;
   int waiting_ = 0;
-  unsigned blocks_ = 0;
+  Buffer<double> weight_;
+
+  // Products are made for a tile of packs at a time.
+  std::vector<PackWeights> tile_weights_;
+  RawBuffer<float> tile_;
+  Buffer<double> scratch_;
 };
 
 }  // namespace swapsweep

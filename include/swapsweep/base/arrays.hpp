@@ -10,6 +10,9 @@ namespace swapsweep {
 void add_scaled(float scale, const float* from, float* to, int count);
 void add_scaled(double scale, const float* from, double* to, int count);
 
+/// to += from
+void add_narrowed(const double* from, float* to, int count);
+
 /// to = scale · from
 void set_scaled(float scale, const float* from, float* to, int count);
 

@@ -19,6 +19,8 @@ constexpr Integer pad_to_lanes(Integer count) {
   return ceil_div<Integer>(count, kLanes) * kLanes;
 }
 
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
 /// Memory for `std::free`, aligned for vector loads. Throws `std::bad_alloc`.
 void* allocate_aligned(std::size_t bytes);
 

@@ -1,0 +1,201 @@
+#include "meter/fans.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#define HWY_TARGET_INCLUDE "meter/fans.cpp"
+#include <hwy/foreach_target.h>
+
+#include "base/pack-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace swapsweep::HWY_NAMESPACE {
+namespace {
+
+constexpr int kWordPoints = ChoiceWord::kPoints;
+
+/// The probabilities of all outcomes of each group of `kLookupBits` neighbouring points, for the first
+/// `kPoints` of a word. A strategy looks its own up by its bits.
+template <int kPoints>
+struct Outcomes {
+  static constexpr int kGroups = ceil_div(kPoints, kLookupBits);
+  Pack tables[kGroups];
+
+  HWY_INLINE Outcomes(const float* first, const float* second) {
+    static constexpr std::uint32_t kLanesWithBit[] = {0xAAAA, 0xCCCC, 0xF0F0, 0xFF00};
+#pragma GCC unroll 32
+    for (int p = 0; p < kPoints; ++p) {
+      const Pack chance =
+          select(mask_of_bits(kLanesWithBit[p % kLookupBits]), splat(second[p]), splat(first[p]));
+      tables[p / kLookupBits] = p % kLookupBits == 0 ? chance : tables[p / kLookupBits] * chance;
+    }
+  }
+
+  HWY_INLINE Pack times(Pack ratio, const PackedFan::Word& word) const {
+    Pack products[2] = {ratio * load(word.scale.data()), look_up(tables[0], word.bits.data(), 0)};
+#pragma GCC unroll 16
+    for (int g = 1; g < kGroups; ++g)
+      products[g < kGroups / 2 ? 1 : 0] =
+          products[g < kGroups / 2 ? 1 : 0] * look_up(tables[g], word.bits.data(), g * kLookupBits);
+    return products[0] * products[1];
+  }
+};
+
+/// Takes one policy through one fan, a word at a time, with the visits that are still alive.
+struct Passage {
+  const PackedFan& fan;
+  const float* policy;
+  const Fans::Target target;
+  const Pack gate, negligible;
+  int* const living;
+  float* const running;
+  int count = static_cast<int>(fan.visits.size());
+
+  [[nodiscard]] HWY_INLINE Pack enter(std::ptrdiff_t v) const {
+    const Pack fresh = load(&fan.start[v * kLanes]) * gate;
+    const PackedFan::Visit visit = fan.visits[v];
+    if (visit.returning == 0) return fresh;
+    float* ratios = target.ratios + visit.pack * target.pack_stride;
+    const Pack earlier = load(ratios);
+    store(select(mask_of_bits(visit.returning), splat(0), earlier), ratios);
+    return select(mask_of_bits(visit.returning), earlier, fresh);
+  }
+
+  HWY_INLINE void leave(std::ptrdiff_t v, Pack ratio) const {
+    const std::ptrdiff_t pack = fan.visits[v].pack;
+    float* ratios = target.ratios + pack * target.pack_stride;
+    store(load(ratios) + select(negligible < ratio, ratio, splat(0)), ratios);
+    target.touched[pack] = 1;
+  }
+
+  template <bool kFirst, bool kLast, int kPoints>
+  HWY_INLINE void pass(int word, const float* first, const float* second) {
+    const Outcomes<kPoints> outcomes(first, second);
+    const PackedFan::Word* words = &fan.words[word * fan.visits.size()];
+    int kept = 0;
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      const std::ptrdiff_t v = kFirst ? i : living[i];
+      const Pack ratio = outcomes.times(kFirst ? enter(v) : load(running + i * kLanes), words[v]);
+      if (bits_of_mask(negligible < ratio) == 0) continue;
+      if (kLast) {
+        leave(v, ratio);
+      } else {
+        store(ratio, running + std::ptrdiff_t{kept} * kLanes);
+        living[kept++] = static_cast<int>(v);
+      }
+    }
+    count = kept;
+  }
+
+  template <bool kFirst>
+  HWY_INLINE void pass_last(int word) {
+    const int begin = word * kWordPoints, points = fan.slab.points - begin;
+    const float* first = policy + fan.slab.first + begin;
+    const float* second = first + fan.slab.stride;
+    alignas(64) float padded[kWordPoints];
+    if (points % 8 != 0) {
+      // Padding is sure to take the first action.
+      for (int p = 0; p < points; p += kLanes)
+        store(select(first_lanes(points - p), load(first + p), splat(1)), padded + p);
+      first = padded;
+    }
+    if (points > 24) return pass<kFirst, true, 32>(word, first, second);
+    if (points > 16) return pass<kFirst, true, 24>(word, first, second);
+    if (points > 8) return pass<kFirst, true, 16>(word, first, second);
+    pass<kFirst, true, 8>(word, first, second);
+  }
+
+  HWY_INLINE void run() {
+    const int last = words_of(fan.slab) - 1;
+    if (last == 0) return pass_last<true>(0);
+    const float* first = policy + fan.slab.first;
+    const float* second = first + fan.slab.stride;
+    pass<true, false, kWordPoints>(0, first, second);
+    for (int word = 1; word < last && count > 0; ++word)
+      pass<false, false, kWordPoints>(word, first + word * kWordPoints, second + word * kWordPoints);
+    if (count > 0) pass_last<false>(last);
+  }
+};
+
+}  // namespace
+
+void pass_fans(Fans::State& state, const float* policy, const Fans::Target& target) {
+  for (const PackedFan& fan : state.fans) {
+    // Where the policy never enters a fan, the ratio of the choices above it is zero.
+    const float entry = fan.slab.parent == kEmptySequence ? 1 : policy[fan.slab.parent];
+    if (entry == 0) continue;
+    Passage{fan,
+            policy,
+            target,
+            splat(state.whole ? entry : 1),
+            splat(state.negligible),
+            state.living.data(),
+            state.running.data()}
+        .run();
+  }
+}
+
+}  // namespace swapsweep::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace swapsweep {
+
+HWY_EXPORT(pass_fans);
+
+Fans::Fans(const Tree& tree, Batch batch, float negligible) {
+  state_.negligible = negligible;
+  state_.living.resize(packs_of(batch));
+  state_.running.resize(pad_to_lanes(batch.size()));
+  std::vector<PackedFan>& fans = state_.fans;
+  std::vector<int> fan_of(tree.slabs().size(), -1);
+  for (int i = 0; i < count_of(batch); ++i) {
+    const Strategy& strategy = batch[i];
+    state_.whole =
+        state_.whole && strategy.fans.size() == 1 && strategy.choices.size() <= 1 &&
+        (strategy.choices.empty() || strategy.choices[0].sequence == tree.slabs()[strategy.fans[0]].parent);
+    for (const int slab : strategy.fans) {
+      if (fan_of[slab] < 0) {
+        fan_of[slab] = static_cast<int>(fans.size());
+        fans.push_back({tree.slabs()[slab]});
+      }
+      auto& visits = fans[fan_of[slab]].visits;
+      if (visits.empty() || visits.back().pack != i / kLanes) visits.push_back({i / kLanes});
+    }
+  }
+  for (PackedFan& fan : fans) {
+    fan.words.resize(words_of(fan.slab) * fan.visits.size());
+    fan.start.resize(kLanes * fan.visits.size());
+  }
+
+  std::vector<std::size_t> visit_of(fans.size());
+  for (int i = 0; i < count_of(batch); ++i) {
+    const Strategy& strategy = batch[i];
+    const int lane = i % kLanes;
+    strategy.for_each_fan(tree, [&](int slab, const ChoiceWord* words) {
+      PackedFan& fan = fans[fan_of[slab]];
+      std::size_t& v = visit_of[fan_of[slab]];
+      if (fan.visits[v].pack != i / kLanes) ++v;
+      fan.visits[v].lanes |= 1U << lane;
+      if (slab != strategy.fans[0]) {
+        fan.visits[v].returning |= 1U << lane;
+      } else {
+        fan.start[v * kLanes + lane] =
+            state_.whole && !strategy.choices.empty() ? 1 / strategy.choices[0].chance : 1;
+      }
+      for (int w = 0; w < words_of(fan.slab); ++w) {
+        PackedFan::Word& word = fan.words[w * fan.visits.size() + v];
+        word.bits[lane] = words[w].bits;
+        word.scale[lane] = 1 / words[w].chance;
+      }
+    });
+  }
+  std::ranges::sort(fans, {}, [](const PackedFan& fan) { return fan.slab.first; });
+}
+
+void Fans::evaluate(const Policy& policy, const Target& target) {
+  HWY_DYNAMIC_DISPATCH(pass_fans)(state_, policy.data(), target);
+}
+
+}  // namespace swapsweep
+#endif

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "meter/batch.hpp"
+
+namespace swapsweep {
+
+/// A batch's choices in one fan, with strategies in the lanes.
+struct PackedFan {
+  /// A pack with at least one strategy that reaches the fan.
+  struct Visit {
+    int pack;
+    std::uint16_t lanes = 0;
+    std::uint16_t returning = 0;  ///< the lanes that reach an earlier fan too
+  };
+
+  /// A `ChoiceWord` of each lane. Lanes that do not visit have a scale of 0.
+  struct alignas(64) Word {
+    std::array<std::uint32_t, kLanes> bits{};
+    std::array<float, kLanes> scale{};  ///< one over the chance
+  };
+
+  Slab slab;
+  std::vector<Visit> visits{};  ///< in the order of their packs
+  std::vector<Word> words{};    ///< [word][visit]
+  Buffer<float> start{};        ///< [visit][lane]: the ratio with which a lane enters its first fan
+};
+
+/// The fans that a batch reaches, and its likelihood ratios in them.
+class Fans {
+ public:
+  /// What the vector code works on.
+  struct State {
+    std::vector<PackedFan> fans;  ///< in the tree's order
+    bool whole = true;
+    float negligible = 0;
+    std::vector<int> living;  ///< the visits in hand
+    Buffer<float> running;    ///< and their ratios so far
+  };
+
+  /// Where one policy's ratios go. They are zero at first.
+  struct Target {
+    float* ratios;
+    std::ptrdiff_t pack_stride;
+    std::uint8_t* touched;  ///< for each pack; set unless its ratios stay zero
+  };
+
+  Fans(const Tree& tree, Batch batch, float negligible);
+
+  [[nodiscard]] std::span<const PackedFan> all() const { return state_.fans; }
+  /// Whether each strategy is one fan and at most the choice that leads to it, as on `rows` and `cube`.
+  /// The ratios then cover that choice too.
+  [[nodiscard]] bool whole() const { return state_.whole; }
+  /// Finds the ratios of the lanes that reach any fan.
+  void evaluate(const Policy& policy, const Target& target);
+
+ private:
+  State state_;
+};
+
+}  // namespace swapsweep

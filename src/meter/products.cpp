@@ -1,0 +1,249 @@
+#include "meter/products.hpp"
+
+#include <hwy/cache_control.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+#define HWY_TARGET_INCLUDE "meter/products.cpp"
+#include <hwy/foreach_target.h>
+
+#include "base/pack-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace swapsweep::HWY_NAMESPACE {
+namespace {
+
+using Form = Panel::Form;
+
+HWY_INLINE Mark first_block(const Panel::Stretch& stretch) { return stretch.begin / kBlock; }
+HWY_INLINE Mark last_block(const Panel::Stretch& stretch) { return (stretch.end - 1) / kBlock; }
+
+HWY_INLINE Pack row(const float* running, std::size_t index) { return load(running + index * kLanes); }
+
+HWY_INLINE Pack weight_of(const PackWeights& weights, const Panel::Stretch& stretch) {
+  const std::size_t first = first_block(stretch), last = last_block(stretch);
+  const float* before = weights.before.data();
+  const Pack between = (row(before, 2 * last) - row(before, 2 * first)) +
+                       (row(before, 2 * last + 1) - row(before, 2 * first + 1));
+  return between + (row(weights.blocks[last], stretch.end - last * kBlock) -
+                    row(weights.blocks[first], stretch.begin - first * kBlock));
+}
+
+/// Calls `visit(group, weights)` with the scaled weights of each group of `kSize` stretches that has any,
+/// from group `begin` to `end`.
+template <int kSize, class Visit>
+HWY_INLINE void for_each_weighted(const Panel& panel, const PackWeights& weights, std::size_t begin,
+                                  std::size_t end, Visit visit) {
+  const Panel::Stretch* all = panel.stretches.data();
+  const float* const* blocks = weights.blocks.data();
+  for (std::size_t group = begin; group < end; ++group) {
+    const Panel::Stretch* stretches = all + group * kSize;
+    const Mark first = first_block(stretches[0]), last = last_block(stretches[kSize - 1]);
+    Pack scaled[kSize];
+    if (const Mark live = weights.next_live[first]; live > last) {
+      const auto* next = std::partition_point(
+          stretches, all + end * kSize, [=](const auto& stretch) { return last_block(stretch) < live; });
+      group = (next - all) / kSize - 1;
+      continue;
+    }
+    for (int i = 0; i < kSize; ++i) {
+      const Pack weight = first == last ? row(blocks[first], stretches[i].end - first * kBlock) -
+                                              row(blocks[first], stretches[i].begin - first * kBlock)
+                                        : weight_of(weights, stretches[i]);
+      scaled[i] = weight * splat(stretches[i].scale);
+    }
+    Pack any = scaled[0];
+    for (int i = 1; i < kSize; ++i) any = any | scaled[i];
+    if (!all_zero(any)) visit(group, scaled);
+  }
+}
+
+/// Adds all of a pass's terms to `kColumns` sums, which stay in registers meanwhile.
+template <int kColumns, class Pass>
+HWY_INLINE void add_to_tile(const Pass& pass, std::ptrdiff_t column, float* sums) {
+  Pack tile[kColumns];
+  for (Pack& sum : tile) sum = splat(0);
+  for (int term = 0; term < pass.count; ++term) pass.add(term, column, tile);
+#pragma GCC unroll 16
+  for (int c = 0; c < kColumns; ++c) store(row(sums, column + c) + tile[c], sums + (column + c) * kLanes);
+}
+
+/// It may run on into the padding.
+template <class Pass>
+HWY_NOINLINE void add_pass(const Pass& pass, std::ptrdiff_t column, std::ptrdiff_t end, float* sums) {
+  if constexpr (kParts == 1) {
+    for (; end - column > 20; column += 16) add_to_tile<16>(pass, column, sums);
+    if (end - column > 16) return add_to_tile<20>(pass, column, sums);
+    if (end - column > 12) return add_to_tile<16>(pass, column, sums);
+    if (end - column > 8) return add_to_tile<12>(pass, column, sums);
+    if (end - column > 4) return add_to_tile<8>(pass, column, sums);
+  }
+  for (; column < end; column += 4) add_to_tile<4>(pass, column, sums);
+}
+
+/// Stretches of plain values: a term is a weight times a value.
+struct ValuePass {
+  static constexpr int kTerms = 96;
+  int count = 0;
+  const float* values[kTerms];
+  Pack weights[kTerms];
+
+  template <int kColumns>
+  HWY_INLINE void add(int term, std::ptrdiff_t column, Pack (&tile)[kColumns]) const {
+    const float* own = values[term] + column;
+    hwy::Prefetch(own + kLanes);  // the rows are too many for the CPU to follow
+#pragma GCC unroll 20
+    for (int c = 0; c < kColumns; ++c) tile[c] = mul_add(weights[term], splat(own[c]), tile[c]);
+  }
+};
+
+void multiply_values(const Panel& panel, std::span<const Account> accounts) {
+  const int points = panel.extent.fan_points, half = panel.extent.size / 2;
+  ValuePass pass;
+  // A pass's values stay in the cache while every account uses them.
+  for (std::size_t begin = 0; begin < panel.stretches.size(); begin += ValuePass::kTerms) {
+    const std::size_t end = std::min(begin + ValuePass::kTerms, panel.stretches.size());
+    for (const Account& account : accounts) {
+      pass.count = 0;
+      for_each_weighted<1>(panel, *account.weights, begin, end,
+                           [&](std::size_t i, const Pack* weight) HWY_ATTR {
+                             pass.values[pass.count] = panel.values[i];
+                             pass.weights[pass.count++] = *weight;
+                           });
+      if (pass.count == 0) continue;
+      add_pass(pass, 0, points > 0 ? points : panel.extent.size, account.sums);
+      if (points > 0 && !panel.mirrored()) add_pass(pass, half, half + points, account.sums);
+    }
+  }
+}
+
+/// Groups of stretches of signs: a term is looked up in the table of every ± sum of the group's weights.
+template <int kSize>
+struct SignPass {
+  static constexpr int kSums = 1 << kSize;
+  static constexpr int kTerms = 384 / kSums;  // so that the tables stay in the first cache
+  int count = 0;
+  const std::uint8_t* signs[kTerms];
+  Pack tables[kTerms][kSums];
+
+  HWY_INLINE void push(const std::uint8_t* own, const Pack* weights) {
+    const Pack both = weights[0] + weights[1], against = weights[1] - weights[0];
+    Pack* table = tables[count];
+    signs[count++] = own;
+#pragma GCC unroll 8
+    for (int high = 0; high < kSums; high += 4) {
+      Pack rest = (high & 4) != 0 ? -weights[2] : weights[2];
+      for (int i = 3; i < kSize; ++i) rest = (high >> i & 1) != 0 ? rest - weights[i] : rest + weights[i];
+      table[high] = rest + both;
+      table[high + 1] = rest + against;
+      table[high + 2] = rest - against;
+      table[high + 3] = rest - both;
+    }
+  }
+
+  template <int kColumns>
+  HWY_INLINE void add(int term, std::ptrdiff_t column, Pack (&tile)[kColumns]) const {
+    const auto* table = reinterpret_cast<const float*>(tables[term]);
+    const std::uint8_t* own = signs[term] + column;
+    // Eight bytes come in one load, since loads are what limits this loop.
+    std::uint64_t bytes = 0;
+#pragma GCC unroll 20
+    for (int c = 0; c < kColumns; ++c) {
+      if (c % 8 == 0) std::memcpy(&bytes, own + c, sizeof bytes);
+      tile[c] = tile[c] + load(table + (bytes >> c % 8 * 8 & 0xFF) * (kLanes / Panel::kSignUnit));
+    }
+  }
+};
+
+template <int kSize>
+void multiply_signs(const Panel& panel, const Account& account) {
+  SignPass<kSize> pass;
+  const auto end_pass = [&] {
+    add_pass(pass, 0, panel.extent.fan_points, account.sums);
+    pass.count = 0;
+  };
+  for_each_weighted<kSize>(panel, *account.weights, 0, panel.signs.size(),
+                           [&](std::size_t group, const Pack* weights) HWY_ATTR {
+                             pass.push(panel.signs[group], weights);
+                             if (pass.count == pass.kTerms) end_pass();
+                           });
+  if (pass.count > 0) end_pass();
+}
+
+/// A slot may get a term in every round, so the sums are made in double precision.
+void multiply_entries(const Panel& panel, const Account& account, Buffer<double>& scratch) {
+  const std::size_t size = std::size_t{kLanes} * panel.extent.size;
+  scratch.resize(std::max(scratch.size(), size));
+  double* wide = scratch.data();
+  for_each_weighted<1>(panel, *account.weights, 0, panel.entries.size(),
+                       [&](std::size_t i, const Pack* weight) HWY_ATTR {
+                         for (const Panel::Entry entry : panel.entries[i])
+                           add_widened(entry.value, *weight, wide + std::size_t{kLanes} * entry.slot);
+                       });
+  for (std::size_t at = 0; at < size; ++at)
+    account.sums[at] += static_cast<float>(std::exchange(wide[at], 0));
+}
+
+}  // namespace
+
+void multiply_panel(const Panel& panel, std::span<const Account> accounts, Buffer<double>& scratch) {
+  if (!panel.values.empty()) return multiply_values(panel, accounts);
+  for (const Account& account : accounts) {
+    if (panel.form == Form::sparse) {
+      multiply_entries(panel, account, scratch);
+    } else {
+      constexpr std::array kBySize{multiply_signs<3>, multiply_signs<4>, multiply_signs<5>};
+      kBySize[panel.group() - 3](panel, account);
+    }
+  }
+}
+
+/// Knuth's exact addition keeps what each step rounds away.
+void sum_blocks(PackWeights& weights) {
+  Pack rounded = splat(0), remainder = splat(0);
+  for (std::size_t block = 0;; ++block) {
+    store(rounded, &weights.before[2 * block * kLanes]);
+    store(remainder, &weights.before[(2 * block + 1) * kLanes]);
+    if (block == weights.blocks.size()) return;
+    const Pack own = row(weights.blocks[block], kBlock), sum = rounded + own, added = sum - rounded;
+    remainder = remainder + ((rounded - (sum - added)) + (own - added));
+    rounded = sum;
+  }
+}
+
+}  // namespace swapsweep::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace swapsweep {
+
+HWY_EXPORT(multiply_panel);
+HWY_EXPORT(sum_blocks);
+
+void PackWeights::assign(std::span<const float* const> running) {
+  alignas(64) static constexpr float kZeros[kRunningSums] = {};
+  const auto count = static_cast<Mark>(running.size());
+  blocks.resize(count);
+  next_live.assign(count + 1, count);
+  for (Mark block = count; block-- > 0;) {
+    blocks[block] = running[block] != nullptr ? running[block] : kZeros;
+    next_live[block] = running[block] != nullptr ? block : next_live[block + 1];
+  }
+  before.resize(std::size_t{2} * kLanes * (count + 1));
+  HWY_DYNAMIC_DISPATCH(sum_blocks)(*this);
+}
+
+double PackWeights::total(int lane) const {
+  const float* last = &before[2 * kLanes * blocks.size()];
+  return double{last[lane]} + last[kLanes + lane];
+}
+
+void add_products(const Panel& panel, std::span<const Account> accounts, Buffer<double>& scratch) {
+  if (!panel.stretches.empty()) HWY_DYNAMIC_DISPATCH(multiply_panel)(panel, accounts, scratch);
+}
+
+}  // namespace swapsweep
+#endif

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "meter/panel.hpp"
+
+namespace swapsweep {
+
+/// A block's weights of sixteen watchers, as [row][lane]. Row r is the sum over the block's rounds before r,
+/// and row `kBlock` is the sum over all of them.
+inline constexpr int kRunningSums = (kBlock + 1) * kLanes;
+
+/// What sixteen watchers weigh in any stretch of a chapter.
+struct PackWeights {
+  /// `running` has each block's running sums, or null where they are all zero.
+  void assign(std::span<const float* const> running);
+
+  [[nodiscard]] bool any() const { return next_live[0] < blocks.size(); }
+  [[nodiscard]] double total(int lane) const;
+
+  std::vector<const float*> blocks;  ///< zeros in place of null
+  std::vector<Mark> next_live;       ///< the first block with weight, from each block on
+  Buffer<float> before;              ///< the sum over earlier blocks, as [block][rounded, remainder][lane]
+};
+
+/// Sixteen watchers, and where their sums go, as [column][lane].
+struct Account {
+  const PackWeights* weights;
+  float* sums;
+};
+
+/// Adds Σ weight · value over the stretches of a sealed panel to each account. Sums in padding mean nothing.
+/// `scratch` is empty at first, and may serve any number of calls.
+void add_products(const Panel& panel, std::span<const Account> accounts, Buffer<double>& scratch);
+
+}  // namespace swapsweep

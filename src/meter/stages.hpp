@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "meter/batch.hpp"
+#include "meter/panel.hpp"
+
+namespace swapsweep {
+
+/// The likelihood ratios of a batch's choices outside the fans. Strategies differ in which points they
+/// reach, so here a block's policies fill the lanes.
+class Stages {
+ public:
+  /// Neighbouring points, few enough for their product to stay in range.
+  struct Stage {
+    struct Visitor {
+      int strategy;
+      int terms;
+      float scale;
+    };
+    int first_column = 0, columns = 0;
+    std::vector<Visitor> visitors{};
+    std::vector<int> terms{};  ///< the columns that each visitor plays, in turn
+  };
+
+  /// What the vector code works on.
+  struct State {
+    std::vector<Sequence> columns;  ///< the sequences that the stages use
+    std::vector<Stage> stages;
+    float negligible = 0;
+    int count = 0;              ///< policies in the block
+    std::ptrdiff_t stride = 0;  ///< of `policies`
+    Buffer<float> policies;     ///< [policy][column]
+    Buffer<float> factors;      ///< [column][policy], for the stage in hand
+    Buffer<float> ratios;       ///< [strategy][policy]
+    std::vector<std::uint8_t> alive;
+  };
+
+  /// No block will have more than `most_policies`.
+  Stages(const Tree& tree, Batch batch, float negligible, double most_policies);
+
+  void add(const Policy& policy, int index);
+  void evaluate(int policies);
+  /// Writes a pack's ratios as [policy][lane], with room for a whole block, or returns false if all are zero.
+  bool write(int pack, float* ratios) const;
+
+ private:
+  void plan(const Tree& tree, Batch batch);
+
+  int strategies_;
+  State state_;
+};
+
+}  // namespace swapsweep
