@@ -11,7 +11,7 @@ namespace swapsweep::HWY_NAMESPACE {
 HWY_FLATTEN void punish_pass(const Tree& tree, float* scratch, const float* mean, float bound,
                              float* utility) {
   pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
-    if (!points.slab.last) return splat(0);
+    if (!points.last()) return splat(0);
     points.each([&](Action a) HWY_ATTR { points.keep(a, -load(mean + a.slot)); });
     const Pack rarest =
         first_action_with(points, points.largest([&](Action a) HWY_ATTR { return points.kept(a); }));

@@ -28,12 +28,11 @@ class ExternalMeter final : public Meter {
 
     if (!steady_) return add_scaled(1.0, round.utility.data(), total_.data(), tree_.slots());
     total_[kEmptySequence] += round.utility[kEmptySequence];
-    for (std::size_t i = 0; i < held_since_.size(); ++i) {
-      if (!round.utility.changed(i)) continue;
+    round.utility.for_each_changed([&](std::size_t i) {
       release(i, round.index);
       const Slab& slab = tree_.slabs()[i];
       std::copy_n(&round.utility[slab.first], slab.size, &held_[slab.first]);
-    }
+    });
   }
 
   bool finish(Numbers& numbers) override {

@@ -16,11 +16,6 @@ using Sums = WeightedSums::Sums;
 
 HWY_INLINE Pack at(const Sums& sums, std::ptrdiff_t slot) { return load(sums.values + slot * kLanes); }
 
-/// What the second action of a fan's point earns.
-HWY_INLINE Pack second_at(const Sums& sums, const Slab& fan, bool mirrored, int p) {
-  return mirrored ? -at(sums, fan.first + p) : at(sums, fan.first + fan.stride + p);
-}
-
 /// Adds term(0) + ... + term(count − 1) to each lane's total. Only a few terms are summed as floats.
 template <class Term>
 HWY_INLINE void add_terms(int count, double* totals, Term term) {
@@ -50,7 +45,7 @@ HWY_INLINE void add_best_responses(const Tree& tree, const Sums& sums, double* t
       continue;
     }
     alignas(64) double siblings[kLanes] = {};
-    if (sums.mirrored[i] != 0) {
+    if (sums.mirrored_fans && slab.fan()) {
       add_terms(slab.points, siblings, [&](int p) HWY_ATTR { return abs(at(sums, slab.first + p)); });
     } else {
       add_terms(slab.points, siblings, best);
@@ -67,13 +62,13 @@ void add_advantages(const Tree& tree, const Fans& fans, int pack, const Sums& su
     const auto visit = std::ranges::lower_bound(fan.visits, pack, {}, &PackedFan::Visit::pack);
     if (visit == fan.visits.end() || visit->pack != pack) continue;
     const Slab slab = fan.slab;
-    const bool mirrored = sums.mirrored[tree.slab_of(tree.owner(slab.first))] != 0;
     const PackedFan::Word* words = &fan.words[visit - fan.visits.begin()];
     const PackMask lanes = mask_of_bits(visit->lanes);
     add_terms(slab.points, totals, [&](int p) HWY_ATTR {
       const auto& bits = words[p / ChoiceWord::kPoints * fan.visits.size()].bits;
-      const Pack own = select(lanes_with_bit(bits.data(), p % ChoiceWord::kPoints),
-                              second_at(sums, slab, mirrored, p), at(sums, slab.first + p));
+      const Pack first = at(sums, slab.first + p);
+      const Pack second = sums.mirrored_fans ? -first : at(sums, slab.first + slab.stride + p);
+      const Pack own = select(lanes_with_bit(bits.data(), p % ChoiceWord::kPoints), second, first);
       return select(lanes, -own, splat(0));
     });
   }

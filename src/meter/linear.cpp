@@ -74,11 +74,11 @@ class LinearMeter final : public Meter {
     const Packs all(sums.values, kLanes, tree_.slots());
     for (std::size_t i = 0; i < tree_.slabs().size(); ++i) {
       const Slab& slab = tree_.slabs()[i];
-      const int stored = sums.mirrored[i] != 0 ? slab.stride : slab.size;
+      const int stored = sums.mirrored_fans && slab.fan() ? slab.stride : slab.size;
       to.segment(slab.first, stored) = all.row(lane).segment(slab.first, stored).cast<double>();
       to.segment(slab.first + stored, slab.size - stored) = -to.segment(slab.first, slab.size - stored);
     }
-    to[kEmptySequence] = 0;
+    to[kEmptySequence] = all(lane, kEmptySequence);
   }
 
   const Tree& tree_;

@@ -65,9 +65,9 @@ Classification classify_zone(const Extent& extent, const float* utility) {
       lopsided = lopsided | (first + load(values + half + p));
       uneven = uneven | (p + kLanes < half ? off : select(first_lanes(extent.fan_points - p), off, splat(0)));
     }
-    if (all_zero(lopsided))
-      return all_zero(uneven) ? Classification{magnitude == 0, Form::signs, magnitude}
-                              : Classification{false, Form::mirrored, 1};
+    if (!all_zero(lopsided)) return {false, Form::dense, 1};
+    if (!all_zero(uneven)) return {false, Form::mirrored, 1};
+    return {magnitude == 0, Form::signs, magnitude};
   }
   const int nonzero = count_nonzero(values, extent.size);
   return {nonzero == 0, nonzero * 2.0 * kLanes < extent.size ? Form::sparse : Form::dense, 1};
@@ -76,10 +76,17 @@ Classification classify_zone(const Extent& extent, const float* utility) {
 void append_values(Panel& panel, const float* values, Arena& arena) {
   if (panel.form == Form::sparse) return append_entries(panel, values, arena);
   if (panel.form == Form::signs) return append_signs(panel, values, arena);
-  const int columns = panel.columns();
-  auto* row = take_row<float>(arena, columns);
-  for (int at = 0; at < columns; at += kLanes) store(load(values + at), row + at);
+  const Extent extent = panel.extent;
+  auto* row = take_row<float>(arena, extent.columns());
   panel.values.push_back(row);
+  if (extent.fan_points == 0) return void(std::copy_n(values, extent.size, row));
+  const double common = sum_packs(extent.fan_points, [=](int p) HWY_ATTR {
+    const Pack first = load(values + p) * splat(0.5F),
+               second = load(values + extent.size / 2 + p) * splat(0.5F);
+    store(first - second, row + p);
+    return first + second;
+  });
+  std::fill_n(row + extent.common_column(), Extent::kColumnStep, static_cast<float>(common));
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE

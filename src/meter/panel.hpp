@@ -16,9 +16,18 @@ inline constexpr int kBlock = 64;
 using Mark = std::uint32_t;
 
 /// The slots of a zone of the utility.
+///
+/// A fan needs one column for each point, which holds half the difference of its two actions. What they earn
+/// alike is summed over all points, in one further column.
 struct Extent {
+  /// Products take this many columns at a time.
+  static constexpr int kColumnStep = 4;
+
   int first, size;
   int fan_points;  ///< 0 unless the zone is exactly one fan
+
+  [[nodiscard]] int common_column() const { return ceil_div(fan_points, kColumnStep) * kColumnStep; }
+  [[nodiscard]] int columns() const { return fan_points > 0 ? common_column() + kColumnStep : size; }
 };
 
 /// The values of one form that a zone took in a chapter. A stretch of rounds with equal utility is one
@@ -47,9 +56,10 @@ struct Panel {
   std::vector<std::uint8_t*> signs{};       ///< for each group of stretches; a set bit is a minus
   std::vector<std::span<Entry>> entries{};  ///< for each stretch
 
-  /// Then it holds only the first actions of its fan.
-  [[nodiscard]] bool mirrored() const { return form == Form::mirrored || form == Form::signs; }
-  [[nodiscard]] int columns() const { return mirrored() ? extent.size / 2 : extent.size; }
+  [[nodiscard]] bool empty() const { return stretches.empty(); }
+  [[nodiscard]] int columns() const {
+    return form == Form::mirrored || form == Form::signs ? extent.common_column() : extent.columns();
+  }
   /// How many stretches one look-up serves. A larger table of their sums repays itself on a wider fan.
   [[nodiscard]] int group() const {
     return form != Form::signs ? 1 : extent.fan_points <= 28 ? 3 : extent.fan_points <= 96 ? 4 : 5;

@@ -71,17 +71,18 @@ HWY_INLINE void add_to_tile(const Pass& pass, std::ptrdiff_t column, float* sums
   for (int c = 0; c < kColumns; ++c) store(row(sums, column + c) + tile[c], sums + (column + c) * kLanes);
 }
 
-/// It may run on into the padding.
 template <class Pass>
-HWY_NOINLINE void add_pass(const Pass& pass, std::ptrdiff_t column, std::ptrdiff_t end, float* sums) {
+HWY_NOINLINE void add_pass(const Pass& pass, std::ptrdiff_t columns, float* sums) {
+  std::ptrdiff_t column = 0;
   if constexpr (kParts == 1) {
-    for (; end - column > 20; column += 16) add_to_tile<16>(pass, column, sums);
-    if (end - column > 16) return add_to_tile<20>(pass, column, sums);
-    if (end - column > 12) return add_to_tile<16>(pass, column, sums);
-    if (end - column > 8) return add_to_tile<12>(pass, column, sums);
-    if (end - column > 4) return add_to_tile<8>(pass, column, sums);
+    for (; columns - column > 20; column += 16) add_to_tile<16>(pass, column, sums);
+    if (columns - column == 20) return add_to_tile<20>(pass, column, sums);
+    if (columns - column == 16) return add_to_tile<16>(pass, column, sums);
+    if (columns - column == 12) return add_to_tile<12>(pass, column, sums);
+    if (columns - column == 8) return add_to_tile<8>(pass, column, sums);
   }
-  for (; column < end; column += 4) add_to_tile<4>(pass, column, sums);
+  for (; column < columns; column += Extent::kColumnStep)
+    add_to_tile<Extent::kColumnStep>(pass, column, sums);
 }
 
 /// Stretches of plain values: a term is a weight times a value.
@@ -101,7 +102,6 @@ struct ValuePass {
 };
 
 void multiply_values(const Panel& panel, std::span<const Account> accounts) {
-  const int points = panel.extent.fan_points, half = panel.extent.size / 2;
   ValuePass pass;
   // A pass's values stay in the cache while every account uses them.
   for (std::size_t begin = 0; begin < panel.stretches.size(); begin += ValuePass::kTerms) {
@@ -113,9 +113,7 @@ void multiply_values(const Panel& panel, std::span<const Account> accounts) {
                              pass.values[pass.count] = panel.values[i];
                              pass.weights[pass.count++] = *weight;
                            });
-      if (pass.count == 0) continue;
-      add_pass(pass, 0, points > 0 ? points : panel.extent.size, account.sums);
-      if (points > 0 && !panel.mirrored()) add_pass(pass, half, half + points, account.sums);
+      if (pass.count > 0) add_pass(pass, panel.columns(), account.sums);
     }
   }
 }
@@ -162,7 +160,7 @@ template <int kSize>
 void multiply_signs(const Panel& panel, const Account& account) {
   SignPass<kSize> pass;
   const auto end_pass = [&] {
-    add_pass(pass, 0, panel.extent.fan_points, account.sums);
+    add_pass(pass, panel.columns(), account.sums);
     pass.count = 0;
   };
   for_each_weighted<kSize>(panel, *account.weights, 0, panel.signs.size(),
@@ -223,26 +221,28 @@ namespace swapsweep {
 HWY_EXPORT(multiply_panel);
 HWY_EXPORT(sum_blocks);
 
-void PackWeights::assign(std::span<const float* const> running) {
+void PackWeights::assign(const float* const* running, std::ptrdiff_t stride, Mark count) {
   alignas(64) static constexpr float kZeros[kRunningSums] = {};
-  const auto count = static_cast<Mark>(running.size());
   blocks.resize(count);
   next_live.assign(count + 1, count);
   for (Mark block = count; block-- > 0;) {
-    blocks[block] = running[block] != nullptr ? running[block] : kZeros;
-    next_live[block] = running[block] != nullptr ? block : next_live[block + 1];
+    const float* own = running[block * stride];
+    blocks[block] = own != nullptr ? own : kZeros;
+    next_live[block] = own != nullptr ? block : next_live[block + 1];
+    // They were written long ago, and the products would wait for each line in turn.
+    for (int at = 0; own != nullptr && at < kRunningSums; at += kLanes) hwy::Prefetch(own + at);
   }
   before.resize(std::size_t{2} * kLanes * (count + 1));
   HWY_DYNAMIC_DISPATCH(sum_blocks)(*this);
 }
 
-double PackWeights::total(int lane) const {
-  const float* last = &before[2 * kLanes * blocks.size()];
-  return double{last[lane]} + last[kLanes + lane];
+void PackWeights::add_totals(double* totals) const {
+  const float* last = &before[std::size_t{2} * kLanes * blocks.size()];
+  for (int lane = 0; lane < kLanes; ++lane) totals[lane] += double{last[lane]} + last[kLanes + lane];
 }
 
 void add_products(const Panel& panel, std::span<const Account> accounts, Buffer<double>& scratch) {
-  if (!panel.stretches.empty()) HWY_DYNAMIC_DISPATCH(multiply_panel)(panel, accounts, scratch);
+  if (!panel.empty()) HWY_DYNAMIC_DISPATCH(multiply_panel)(panel, accounts, scratch);
 }
 
 }  // namespace swapsweep

@@ -13,11 +13,12 @@ inline constexpr int kRunningSums = (kBlock + 1) * kLanes;
 
 /// What sixteen watchers weigh in any stretch of a chapter.
 struct PackWeights {
-  /// `running` has each block's running sums, or null where they are all zero.
-  void assign(std::span<const float* const> running);
+  /// `running[block * stride]` is a block's running sums, or null where they are all zero.
+  void assign(const float* const* running, std::ptrdiff_t stride, Mark count);
 
   [[nodiscard]] bool any() const { return next_live[0] < blocks.size(); }
-  [[nodiscard]] double total(int lane) const;
+  /// Adds each lane's weight in the whole chapter.
+  void add_totals(double* totals) const;
 
   std::vector<const float*> blocks;  ///< zeros in place of null
   std::vector<Mark> next_live;       ///< the first block with weight, from each block on

@@ -10,7 +10,7 @@
 namespace swapsweep {
 
 /// Σ over rounds t of weight(i, t) · u^t, for each of many watchers i. Weights are not negative.
-/// The empty sequence is left out, since every strategy earns it alike.
+/// The empty sequence's own utility is left out, since every strategy earns it alike.
 ///
 /// Watchers come in packs of sixteen, one in each lane. Utilities come first, and their weights follow a
 /// block of rounds at a time. Both wait until they fill a chapter, which takes about as much memory as the
@@ -20,8 +20,9 @@ class WeightedSums {
   /// The result for one pack.
   struct Sums {
     float* values;  ///< [slot][lane], which the visitor may change. Padding means nothing.
-    /// For each slab, whether it is a fan whose second actions are left out, being minus the first.
-    std::span<const std::uint8_t> mirrored;
+    /// If set, a fan's second actions are left out. They earn minus the first, since what both earned has
+    /// moved to the fan's parent.
+    bool mirrored_fans;
     const double* weights;  ///< each lane's total
   };
 
@@ -43,42 +44,38 @@ class WeightedSums {
   void finish(const Visit& visit);
 
  private:
-  /// Panels and totals are of two kinds, which are summed apart. Mirrored ones are half as wide.
-  enum Kind : std::uint8_t { kMirrored, kPlain };
-
   struct Zone {
     explicit Zone(const Extent& extent);
-    [[nodiscard]] std::size_t floats(Kind kind) const;
-    [[nodiscard]] bool has_stretches(Kind kind) const;
+    /// Where a pack's sums for the zone start, and how many there are.
+    [[nodiscard]] std::size_t offset() const { return std::size_t{kLanes} * extent.first; }
+    [[nodiscard]] int floats() const { return kLanes * extent.columns(); }
 
     Extent extent;
-    std::array<Panel, 4> panels;
-    Panel* open = nullptr;                   ///< of the current stretch; null while the utility is zero
-    std::array<Buffer<double>, 2> totals{};  ///< for each kind, [pack][column][lane]
+    std::array<Panel, 4> panels;  ///< by form
+    Panel* open = nullptr;        ///< of the current stretch; null while the utility is zero
+    Buffer<double> totals{};      ///< [pack][column][lane], over earlier chapters
   };
 
   [[nodiscard]] Mark now() const { return blocks_ * kBlock + waiting_; }
   void end_stretch(Zone& zone);
   template <class Use>
-  void for_each_tile(Use use);
-  void multiply(Zone& zone, Kind kind, int count);
+  void multiply(bool all, Use use);
   void end_chapter();
-  float* tile_sums(int i, const Zone& zone);
 
   MeterContext context_;
   int packs_;
+  bool by_slab_;  ///< each slab is a zone; otherwise the whole tree is one
   std::vector<Zone> zones_;
-  double chapter_bytes_;
-  Arena arena_;
-  std::vector<std::vector<const float*>> running_;  ///< [pack][block]
-  float* spare_ = nullptr;                          ///< for the next running sums
-  Mark blocks_ = 0;
-  int waiting_ = 0;
   Buffer<double> weight_;
 
-  // Products are made for a tile of packs at a time.
-  std::vector<PackWeights> tile_weights_;
-  RawBuffer<float> tile_;
+  double chapter_bytes_;
+  Arena arena_;
+  std::vector<const float*> running_;  ///< [block][pack]
+  float* spare_ = nullptr;             ///< for the next running sums
+  Mark blocks_ = 0;
+  int waiting_ = 0;
+
+  RawBuffer<float> tile_;  ///< the sums of the packs in hand
   Buffer<double> scratch_;
 };
 

@@ -28,14 +28,15 @@ HWY_FLATTEN double value_pass(const Tree& tree, float* scratch, const Component&
       return load(policy + a.slot) * points.with_children(a, load(earned + a.slot));
     });
   };
-  return utility[kEmptySequence] + pass_up_slabs(tree, scratch, [&](std::size_t i) HWY_ATTR {
-           const Slab& slab = tree.slabs()[i];
-           if (slab.parent > kEmptySequence && policy[slab.parent] == 0) return 0.0;
-           const bool self_contained = slab.last && slab.parent != Slab::kMixedParents;
-           if (!self_contained || component.fresh || utility.changed(i))
-             memo[i] = apply_rule(tree, slab, scratch, rule);
-           return memo[i];
-         });
+  const auto recall = [policy, memo, fresh = component.fresh, slabs = tree.slabs().data(), &utility](
+                          std::size_t i, const auto& apply) HWY_ATTR {
+    const Slab& slab = slabs[i];
+    if (slab.parent > kEmptySequence && policy[slab.parent] == 0) return 0.0;
+    const bool self_contained = slab.last && slab.parent != Slab::kMixedParents;
+    if (!self_contained || fresh || utility.changed(i)) memo[i] = apply();
+    return memo[i];
+  };
+  return utility[kEmptySequence] + pass_up(tree, scratch, rule, recall);
 }
 
 /// Scales each point's entries to sum to 1. Returns whether all were close to that, and none below zero.

@@ -34,6 +34,7 @@ struct ScratchUser {
   float* scratch;
 
   [[nodiscard]] int actions() const { return slab.actions; }
+  [[nodiscard]] bool last() const { return slab.last; }
   /// `own`, plus the values of the points under the action.
   [[nodiscard]] Pack with_children(Action a, Pack own) const {
     return slab.last ? own : own + load(scratch + a.slot);
@@ -72,13 +73,13 @@ struct SideBySide : ScratchUser {
 
 /// Sixteen last binary points. Nothing of theirs leaves the registers.
 struct Pairs {
-  const Slab& slab;
   std::ptrdiff_t first, second;
   Pack held[2];
   Pack& pending;  ///< the product of the terms whose logarithm is still owed to the parent
   bool settles;
 
   static int actions() { return 2; }
+  static bool last() { return true; }
   static Pack with_children(Action /*a*/, Pack own) { return own; }
   void keep(Action a, Pack pack) { held[a.index] = pack; }
   [[nodiscard]] Pack kept(Action a) const { return held[a.index]; }
@@ -143,72 +144,104 @@ HWY_INLINE Pack first_action_with(const Points& points, Pack best) {
   });
 }
 
-/// Hands the points' values, sixteen at a time from `values(p)`, to their parents. Where they share one
-/// parent, it returns their sum instead.
+/// The sum of the points' values, which come sixteen at a time from `values(p)`.
 template <class Values>
-HWY_INLINE double gather_values(const Tree& tree, const Slab& slab, float* scratch, Values values) {
-  const int count = slab.points;
-  const Sequence* parents = slab.parent == Slab::kMixedParents ? tree.parents(slab) : nullptr;
+HWY_INLINE double sum_values(int count, Values values) {
   return sum_packs(count, [&](int p) HWY_ATTR {
     const Pack pack = values(p);
-    if (parents == nullptr)
-      return p + kLanes <= count ? pack : select(first_lanes(count - p), pack, splat(0));
-    alignas(64) float lanes[kLanes];
-    store(pack, lanes);
-    for (int i = 0; i < std::min(kLanes, count - p); ++i) scratch[parents[p + i]] += lanes[i];
-    return splat(0);
+    return p + kLanes <= count ? pack : select(first_lanes(count - p), pack, splat(0));
   });
 }
 
-/// Applies `rule` to every point of a slab, and returns what is due to their shared parent.
+/// Hands the points' values to their parents. Where they share one parent, it returns their sum instead.
+template <class Values>
+HWY_INLINE double gather_values(const Tree& tree, const Slab& slab, float* scratch, Values values) {
+  if (slab.parent != Slab::kMixedParents) return sum_values(slab.points, values);
+  const Sequence* parents = tree.parents(slab);
+  for (int p = 0; p < slab.points; p += kLanes) {
+    alignas(64) float lanes[kLanes];
+    store(values(p), lanes);
+    for (int i = 0; i < std::min(kLanes, slab.points - p); ++i) scratch[parents[p + i]] += lanes[i];
+  }
+  return 0;
+}
+
+/// The values of a slab of last binary points. Logarithms may be owed before point `deferring`.
 template <class Rule>
-HWY_INLINE double apply_rule(const Tree& tree, const Slab slab, float* scratch, Rule rule) {
+HWY_INLINE auto values_of_pairs(const Slab& slab, int deferring, Pack& pending, const Rule& rule) {
+  return [first = std::ptrdiff_t{slab.first}, stride = slab.stride, deferring, &pending, &rule](int p)
+             HWY_ATTR {
+               const bool settles = p >= deferring || (p & 31 * kLanes) == 31 * kLanes;
+               Pairs points{first + p, first + stride + p, {splat(0), splat(0)}, pending, settles};
+               return rule(points);
+             };
+}
+
+/// Applies `rule` to every point of a slab that is no fan, and returns what is due to their shared parent.
+template <class Rule>
+HWY_INLINE double apply_rule(const Tree& tree, const Slab& slab, float* scratch, const Rule& rule) {
   if (slab.wide()) {
     Wide point{{slab, scratch}};
     return hn::GetLane(rule(point).part[0]);
   }
-  if (slab.last && slab.actions == 2) {
-    Pack pending = splat(1);
-    // Lanes past the last point are dropped, so nothing may be owed when they come.
-    const int deferring = slab.fan() ? slab.points / kLanes * kLanes - kLanes : 0;
-    return gather_values(tree, slab, scratch, [&](int p) HWY_ATTR {
-      const bool settles = p >= deferring || (p & 31 * kLanes) == 31 * kLanes;
-      Pairs points{slab,    slab.first + p, slab.first + slab.stride + p, {splat(0), splat(0)},
-                   pending, settles};
-      return rule(points);
-    });
-  }
+  Pack pending = splat(1);
+  if (slab.last && slab.actions == 2)
+    return gather_values(tree, slab, scratch, values_of_pairs(slab, 0, pending, rule));
   return gather_values(tree, slab, scratch, [&](int p) HWY_ATTR {
     SideBySide points{{slab, scratch}, slab.first + p};
     return rule(points);
   });
 }
 
-/// Visits the slabs from the bottom up. `total(slab index)` does a slab's work, as `apply_rule` does.
+HWY_INLINE void hand_up(Sequence parent, double value, float* scratch, double& root) {
+  if (parent > kEmptySequence) scratch[parent] += static_cast<float>(value);
+  if (parent == kEmptySequence) root += value;
+}
+
+/// Does the fans that come just before slab `end`, and returns the first of them. A fan can be as little as
+/// one vector, so this loop is compiled apart, where its constants stay in registers.
+template <class Rule, class Recall>
+HWY_NOINLINE HWY_FLATTEN std::size_t pass_up_fans(const Slab* slabs, std::size_t end, float* scratch,
+                                                  double& root, const Rule rule, const Recall recall) {
+  double sum = root;
+  for (; end > 0 && slabs[end - 1].fan(); --end) {
+    const Slab& fan = slabs[end - 1];
+    const double value = recall(end - 1, [&]() HWY_ATTR {
+      Pack pending = splat(1);
+      // Lanes past the last point are dropped, so nothing may be owed when they come.
+      return sum_values(fan.points, values_of_pairs(fan, (fan.points & -kLanes) - kLanes, pending, rule));
+    });
+    hand_up(fan.parent, value, scratch, sum);
+  }
+  root = sum;
+  return end;
+}
+
+/// Visits the slabs from the bottom up, and returns the sum of the values under the empty sequence.
 /// `scratch` has the tree's slots, is zero at first, and may serve any number of passes.
-/// Returns the sum of the values of the points under the empty sequence.
-template <class Total>
-HWY_INLINE double pass_up_slabs(const Tree& tree, float* scratch, Total total) {
+/// `recall(slab index, apply)` returns `apply()`, unless it knows that slab's value already.
+template <class Rule, class Recall>
+HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule, const Recall& recall) {
   const auto slabs = tree.slabs();
   double root = 0;
-  for (std::size_t i = slabs.size(); i-- > 0;) {
-    const Slab& slab = slabs[i];
-    const double value = total(i);
-    if (slab.parent > kEmptySequence) scratch[slab.parent] += static_cast<float>(value);
-    if (slab.parent == kEmptySequence) root += value;
+  for (std::size_t end = slabs.size(); end > 0;) {
+    if (slabs[end - 1].fan()) {
+      end = pass_up_fans(slabs.data(), end, scratch, root, rule, recall);
+      continue;
+    }
+    const Slab slab = slabs[--end];
+    hand_up(slab.parent, recall(end, [&]() HWY_ATTR { return apply_rule(tree, slab, scratch, rule); }),
+            scratch, root);
     if (!slab.last)
       for (int at = 0; at < slab.size; at += kLanes) store(splat(0), scratch + slab.first + at);
   }
-  root += scratch[kEmptySequence];
-  scratch[kEmptySequence] = 0;
-  return root;
+  return root + std::exchange(scratch[kEmptySequence], 0);
 }
 
 template <class Rule>
-HWY_INLINE double pass_up(const Tree& tree, float* scratch, Rule rule) {
-  return pass_up_slabs(tree, scratch, [&](std::size_t i) HWY_ATTR {
-    return apply_rule(tree, tree.slabs()[i], scratch, rule);
-  });
+HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule) {
+  return pass_up(tree, scratch, rule,
+                 [](std::size_t /*slab*/, const auto& apply) HWY_ATTR { return apply(); });
 }
 
 /// Visits the slabs from the top down. `rule(points, reach)` gets the entries of `plan` at the points'

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -47,15 +48,32 @@ class Plan : public SequenceVector {
 /// What each sequence earns in one round.
 class Utility : public SequenceVector {
  public:
-  explicit Utility(const Tree& tree) : SequenceVector(tree), changed_(tree.slabs().size(), 1) {}
+  explicit Utility(const Tree& tree)
+      : SequenceVector(tree), slabs_(tree.slabs().size()), changed_(ceil_div(slabs_, kWordBits)) {
+    mark_all(true);
+  }
 
   /// Whether the slab may differ from the round before. It may, unless the adversary says otherwise.
-  [[nodiscard]] bool changed(std::size_t slab) const { return changed_[slab] != 0; }
-  void mark_all(bool changed) { std::ranges::fill(changed_, changed ? 1 : 0); }
-  void mark_changed(std::size_t slab) { changed_[slab] = 1; }
+  [[nodiscard]] bool changed(std::size_t slab) const {
+    return (changed_[slab / kWordBits] >> slab % kWordBits & 1) != 0;
+  }
+  template <class Visit>
+  void for_each_changed(Visit visit) const {
+    for (std::size_t word = 0; word < changed_.size(); ++word)
+      for (std::uint64_t bits = changed_[word]; bits != 0; bits &= bits - 1)
+        visit(word * kWordBits + std::countr_zero(bits));
+  }
+  void mark_all(bool changed) {
+    for (std::size_t word = 0; word < changed_.size(); ++word)
+      changed_[word] =
+          changed ? ~std::uint64_t{0} >> (kWordBits - std::min(kWordBits, slabs_ - word * kWordBits)) : 0;
+  }
+  void mark_changed(std::size_t slab) { changed_[slab / kWordBits] |= std::uint64_t{1} << slab % kWordBits; }
 
  private:
-  std::vector<std::uint8_t> changed_;
+  static constexpr std::size_t kWordBits = 64;
+  std::size_t slabs_;
+  std::vector<std::uint64_t> changed_;
 };
 
 /// One policy of a round's play.
