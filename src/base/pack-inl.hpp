@@ -91,6 +91,12 @@ HWY_INLINE PackMask mask_of_bits(std::uint32_t bits) {
                                                                     hn::LoadU(words, kBits + i * kWidth))));
 }
 
+/// Lane i is set where i has the bit.
+HWY_INLINE PackMask lanes_with_index_bit(int bit) {
+  static constexpr std::uint32_t kLanesWithBit[kLaneBits] = {0xAAAA, 0xCCCC, 0xF0F0, 0xFF00};
+  return mask_of_bits(kLanesWithBit[bit]);
+}
+
 /// Lane i is set where `words[i]` has the bit.
 HWY_INLINE PackMask lanes_with_bit(const std::uint32_t* words, int bit) {
   const hn::RebindToUnsigned<Floats> tag;

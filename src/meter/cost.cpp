@@ -85,6 +85,7 @@ Rates gain_rates(const Outline& outline, double rounds, double share, double wat
 double batch_within(const Rates& rates, Method method, double strategies) {
   // Strategies are cheap to list, so they come in batches that stay in the cache. A replay for samples
   // costs as much as a few hundred of them, so those are split only to save a great deal of memory.
+  if (method == Method::enumerated) return std::min(strategies, 32768.0);
   const double budget = method == Method::enumerated ? 0x1p23 : 0x1p31;
   const double least = method == Method::enumerated ? 1024 : 64;
   const double most = std::clamp(std::floor(budget / rates.watcher_bytes), least, 4096.0);

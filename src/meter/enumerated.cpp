@@ -11,7 +11,7 @@ class EnumeratedMeter final : public Meter {
       : context_(context),
         batch_size_(
             batch_size(context.outline, context.rounds, Method::enumerated, context.tree.shape().strategies)),
-        batch_(context.tree) {}
+        listed_(context.tree) {}
 
   void observe(const Round& round) override {
     if (!gains_) start_batch();
@@ -19,28 +19,35 @@ class EnumeratedMeter final : public Meter {
   }
 
   bool finish(Numbers& numbers) override {
-    for (const Gains::Gain& own : gains_->finish()) total_ += own.gain;
-    if (start_batch()) return false;
+    gains_->finish([&](double gain, double /*weight*/) { total_ += gain; });
+    gains_.reset();
+    if (static_cast<double>(started_) < context_.tree.shape().strategies) return false;
     numbers.swap_regret = total_ / static_cast<double>(context_.rounds);
     numbers.swap_regret_se = numbers.samples = 0;
     return true;
   }
 
  private:
-  bool start_batch() {
-    // These ratios are plain probabilities, and all that are dropped sum to under 2^−60.
-    constexpr float kNegligible = 0x1p-90F;
-    gains_.reset();
-    batch_.clear();
-    while (batch_.size() < batch_size_ && batch_.add_next()) {
+  void start_batch() {
+    std::unique_ptr<Batch> batch;
+    if (is_choice_of_fans(context_.tree)) {
+      batch = subcube_batch(context_.tree, started_, pad_to_lanes(batch_size_));
+    } else {
+      // These ratios are plain probabilities, and all that are dropped sum to under 2^−60.
+      constexpr float kNegligible = 0x1p-90F;
+      listed_.clear();
+      while (listed_.size() < batch_size_ && listed_.add_next()) {
+      }
+      batch = listed_batch(context_, listed_.views(), kNegligible);
     }
-    if (batch_.size() > 0) gains_ = std::make_unique<Gains>(context_, batch_.views(), kNegligible);
-    return batch_.size() > 0;
+    started_ += batch->size();
+    gains_ = std::make_unique<Gains>(context_, std::move(batch));
   }
 
   MeterContext context_;
   std::int64_t batch_size_;
-  Strategies batch_;
+  std::int64_t started_ = 0;
+  Strategies listed_;
   std::unique_ptr<Gains> gains_;
   double total_ = 0;
 };

@@ -1,7 +1,8 @@
 #include "meter/fans.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "meter/batch.hpp"
 
 #define HWY_TARGET_INCLUDE "meter/fans.cpp"
 #include <hwy/foreach_target.h>
@@ -22,22 +23,21 @@ struct Outcomes {
   Pack tables[kGroups];
 
   HWY_INLINE Outcomes(const float* first, const float* second) {
-    static constexpr std::uint32_t kLanesWithBit[] = {0xAAAA, 0xCCCC, 0xF0F0, 0xFF00};
 #pragma GCC unroll 32
     for (int p = 0; p < kPoints; ++p) {
-      const Pack chance =
-          select(mask_of_bits(kLanesWithBit[p % kLookupBits]), splat(second[p]), splat(first[p]));
+      const Pack chance = select(lanes_with_index_bit(p % kLookupBits), splat(second[p]), splat(first[p]));
       tables[p / kLookupBits] = p % kLookupBits == 0 ? chance : tables[p / kLookupBits] * chance;
     }
   }
 
-  HWY_INLINE Pack times(Pack ratio, const PackedFan::Word& word) const {
-    Pack products[2] = {ratio * load(word.scale.data()), look_up(tables[0], word.bits.data(), 0)};
-#pragma GCC unroll 16
-    for (int g = 1; g < kGroups; ++g)
-      products[g < kGroups / 2 ? 1 : 0] =
-          products[g < kGroups / 2 ? 1 : 0] * look_up(tables[g], word.bits.data(), g * kLookupBits);
-    return products[0] * products[1];
+  /// The product over groups `kBegin` to `kEnd`, as a balanced tree so that little waits.
+  template <int kBegin = 0, int kEnd = kGroups>
+  HWY_INLINE Pack probability(const PackedWord& word) const {
+    if constexpr (kEnd - kBegin == 1) {
+      return look_up(tables[kBegin], word.bits.data(), kBegin * kLookupBits);
+    } else {
+      return probability<kBegin, (kBegin + kEnd) / 2>(word) * probability<(kBegin + kEnd) / 2, kEnd>(word);
+    }
   }
 };
 
@@ -71,11 +71,12 @@ struct Passage {
   template <bool kFirst, bool kLast, int kPoints>
   HWY_INLINE void pass(int word, const float* first, const float* second) {
     const Outcomes<kPoints> outcomes(first, second);
-    const PackedFan::Word* words = &fan.words[word * fan.visits.size()];
+    const PackedWord* words = &fan.words[word * fan.visits.size()];
     int kept = 0;
     for (std::ptrdiff_t i = 0; i < count; ++i) {
       const std::ptrdiff_t v = kFirst ? i : living[i];
-      const Pack ratio = outcomes.times(kFirst ? enter(v) : load(running + i * kLanes), words[v]);
+      const Pack earlier = kFirst ? enter(v) : load(running + i * kLanes);
+      const Pack ratio = earlier * load(words[v].scale.data()) * outcomes.probability(words[v]);
       if (bits_of_mask(negligible < ratio) == 0) continue;
       if (kLast) {
         leave(v, ratio);
@@ -143,18 +144,15 @@ namespace swapsweep {
 
 HWY_EXPORT(pass_fans);
 
-Fans::Fans(const Tree& tree, Batch batch, float negligible) {
+Fans::Fans(const Tree& tree, std::span<const Strategy> batch, float negligible) {
+  state_.whole = is_choice_of_fans(tree);
   state_.negligible = negligible;
-  state_.living.resize(packs_of(batch));
+  state_.living.resize(ceil_div<std::size_t>(batch.size(), kLanes));
   state_.running.resize(pad_to_lanes(batch.size()));
   std::vector<PackedFan>& fans = state_.fans;
   std::vector<int> fan_of(tree.slabs().size(), -1);
-  for (int i = 0; i < count_of(batch); ++i) {
-    const Strategy& strategy = batch[i];
-    state_.whole =
-        state_.whole && strategy.fans.size() == 1 && strategy.choices.size() <= 1 &&
-        (strategy.choices.empty() || strategy.choices[0].sequence == tree.slabs()[strategy.fans[0]].parent);
-    for (const int slab : strategy.fans) {
+  for (int i = 0; i < std::ssize(batch); ++i) {
+    for (const int slab : batch[i].fans) {
       if (fan_of[slab] < 0) {
         fan_of[slab] = static_cast<int>(fans.size());
         fans.push_back({tree.slabs()[slab]});
@@ -169,7 +167,7 @@ Fans::Fans(const Tree& tree, Batch batch, float negligible) {
   }
 
   std::vector<std::size_t> visit_of(fans.size());
-  for (int i = 0; i < count_of(batch); ++i) {
+  for (int i = 0; i < std::ssize(batch); ++i) {
     const Strategy& strategy = batch[i];
     const int lane = i % kLanes;
     strategy.for_each_fan(tree, [&](int slab, const ChoiceWord* words) {
@@ -184,7 +182,7 @@ Fans::Fans(const Tree& tree, Batch batch, float negligible) {
             state_.whole && !strategy.choices.empty() ? 1 / strategy.choices[0].chance : 1;
       }
       for (int w = 0; w < words_of(fan.slab); ++w) {
-        PackedFan::Word& word = fan.words[w * fan.visits.size() + v];
+        PackedWord& word = fan.words[w * fan.visits.size() + v];
         word.bits[lane] = words[w].bits;
         word.scale[lane] = 1 / words[w].chance;
       }

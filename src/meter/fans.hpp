@@ -4,9 +4,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "meter/batch.hpp"
+#include "swapsweep/tree/strategies.hpp"
 
 namespace swapsweep {
+
+/// A `ChoiceWord` of each lane. Lanes that do not reach the fan have a scale of 0.
+struct alignas(64) PackedWord {
+  std::array<std::uint32_t, kLanes> bits{};
+  std::array<float, kLanes> scale{};  ///< one over the chance
+};
 
 /// A batch's choices in one fan, with strategies in the lanes.
 struct PackedFan {
@@ -17,16 +23,10 @@ struct PackedFan {
     std::uint16_t returning = 0;  ///< the lanes that reach an earlier fan too
   };
 
-  /// A `ChoiceWord` of each lane. Lanes that do not visit have a scale of 0.
-  struct alignas(64) Word {
-    std::array<std::uint32_t, kLanes> bits{};
-    std::array<float, kLanes> scale{};  ///< one over the chance
-  };
-
   Slab slab;
-  std::vector<Visit> visits{};  ///< in the order of their packs
-  std::vector<Word> words{};    ///< [word][visit]
-  Buffer<float> start{};        ///< [visit][lane]: the ratio with which a lane enters its first fan
+  std::vector<Visit> visits{};      ///< in the order of their packs
+  std::vector<PackedWord> words{};  ///< [word][visit]
+  Buffer<float> start{};            ///< [visit][lane]: the ratio with which a lane enters its first fan
 };
 
 /// The fans that a batch reaches, and its likelihood ratios in them.
@@ -35,7 +35,7 @@ class Fans {
   /// What the vector code works on.
   struct State {
     std::vector<PackedFan> fans;  ///< in the tree's order
-    bool whole = true;
+    bool whole = false;           ///< the tree is a choice of fans
     float negligible = 0;
     std::vector<int> living;  ///< the visits in hand
     Buffer<float> running;    ///< and their ratios so far
@@ -48,13 +48,10 @@ class Fans {
     std::uint8_t* touched;  ///< for each pack; set unless its ratios stay zero
   };
 
-  Fans(const Tree& tree, Batch batch, float negligible);
+  Fans(const Tree& tree, std::span<const Strategy> batch, float negligible);
 
   [[nodiscard]] std::span<const PackedFan> all() const { return state_.fans; }
-  /// Whether each strategy is one fan and at most the choice that leads to it, as on `rows` and `cube`.
-  /// The ratios then cover that choice too.
-  [[nodiscard]] bool whole() const { return state_.whole; }
-  /// Finds the ratios of the lanes that reach any fan.
+  /// Finds the ratios of the lanes that reach any fan. On a choice of fans, they cover that choice too.
   void evaluate(const Policy& policy, const Target& target);
 
  private:

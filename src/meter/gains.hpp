@@ -1,34 +1,32 @@
 #pragma once
 
-#include <vector>
+#include <functional>
+#include <memory>
 
-#include "meter/likelihoods.hpp"
+#include "meter/batch.hpp"
 #include "meter/mixing.hpp"
-#include "meter/weighted_sums.hpp"
 
 namespace swapsweep {
 
 /// For each strategy x of a batch, what the best swap would have gained in the rounds that played x.
 class Gains {
  public:
-  /// Both are sums over rounds, weighted by x's probability, in units of x's drawn chance.
-  struct Gain {
-    double gain, weight;
-  };
+  /// Both are sums over rounds, weighted by x's ratio.
+  using Visit = std::function<void(double gain, double weight)>;
 
-  /// Likelihood ratios at or below `negligible` may count as zero.
-  Gains(const MeterContext& context, std::vector<Strategy> batch, float negligible);
+  Gains(const MeterContext& context, std::unique_ptr<Batch> batch);
 
   void observe(const Round& round);
-  std::vector<Gain> finish();
+  void finish(const Visit& visit);
 
  private:
   void end_block();
 
   const Tree& tree_;
-  std::vector<Strategy> batch_;
-  Likelihoods likelihoods_;
+  std::unique_ptr<Batch> batch_;
+  int policies_ = 0;  ///< in the block
   Mixing mixing_;
+  Mixing::Held held_;
   WeightedSums sums_;
 };
 

@@ -3,48 +3,57 @@
 #include <cstdint>
 #include <vector>
 
-#include "meter/panel.hpp"
+#include "meter/products.hpp"
 #include "swapsweep/tree/vectors.hpp"
 
 namespace swapsweep {
 
-/// Turns the likelihoods of a block's new policies into the weights of its rounds.
+/// How the ratios of one block's policies make up the weights of its rounds.
 class Mixing {
  public:
-  /// One term of a round's weight: a place's weight times a likelihood, from the block or held over.
+  /// The ratios of the policies that stay in play from one block to the next.
+  struct Held {
+    Held(int places, int packs) : ratios(std::size_t{kLanes} * places * packs), any(packs) {}
+    Buffer<float> ratios;           ///< [pack][place][lane]
+    std::vector<std::uint8_t> any;  ///< for each pack
+  };
+
+  /// One term of a round's weight: a place's weight times a ratio, from the block or held over.
   struct Term {
     int source;  ///< a policy of the block, or `kBlock` plus a place
     float weight;
     bool operator==(const Term&) const = default;
   };
 
-  /// Rounds in which only the first place differs, as is usual: slower places are summed once for them all.
+  /// Rounds in which nothing changes but the first place's policy, as is usual. Slower places are summed
+  /// once for them all.
   struct Phrase {
-    int rounds_end, terms_end;
+    Term lead;  ///< of the first place, in the first round
+    int step;   ///< of the lead's source, from round to round
+    int rounds;
+    int terms_begin, terms_end;  ///< of the other places
   };
 
   /// What the vector code works on.
-  struct State {
-    std::vector<Term> leads;  ///< the first place's term, for each round
-    std::vector<Term> terms;  ///< those of the other places, for each phrase
+  struct Score {
+    std::vector<Term> terms;
     std::vector<Phrase> phrases;
     std::vector<int> sources;  ///< of each place's latest policy
-    Buffer<float> held;        ///< [pack][place][lane]
   };
 
-  Mixing(int places, int packs);
+  explicit Mixing(int places);
 
+  [[nodiscard]] int places() const { return static_cast<int>(score_.sources.size()); }
   /// The place now holds the block's policy number `policy`.
-  void renew(std::size_t place, int policy) { state_.sources[place] = policy; }
+  void renew(std::size_t place, int policy) { score_.sources[place] = policy; }
   void add_round(Play play);
+
   /// Writes a pack's running sums, or returns false if all are zero. `ratios` is null if they all are.
-  bool weigh(int pack, const float* ratios, float* running);
-  void next_block();
+  /// A pack's blocks must come in order.
+  bool weigh(const float* ratios, Held& held, int pack, float* running) const;
 
  private:
-  State state_;
-  std::vector<std::uint8_t> holds_any_;  ///< for each pack
-  std::vector<Term> others_, last_others_;
+  Score score_;
 };
 
 }  // namespace swapsweep

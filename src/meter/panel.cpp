@@ -107,13 +107,27 @@ void Panel::append(const float* utility, Stretch stretch, Arena& arena) {
   stretches.push_back(stretch);
 }
 
+Panel::Shortcut::Shortcut(std::span<const Stretch> group) {
+  const Mark block = group[0].first_block();
+  bool usable = group.back().last_block() == block;
+  word_ = std::uint64_t{block} << 48 | group[0].begin % kBlock;
+  for (std::size_t i = 0; i < group.size() && usable; ++i) {
+    usable = group[i].scale == group[0].scale && (i == 0 || group[i].begin == group[i - 1].end);
+    word_ |= std::uint64_t{group[i].end - block * kBlock} << 8 * (i + 1);
+  }
+  word_ |= std::uint64_t{usable} << 63;
+}
+
 void Panel::seal() {
-  while (stretches.size() % group() != 0)
-    stretches.push_back({stretches.back().begin, stretches.back().end, 0});
+  const std::size_t size = group();
+  while (stretches.size() % size != 0) stretches.push_back({stretches.back().begin, stretches.back().end, 0});
+  for (std::size_t i = 0; i < stretches.size(); i += size)
+    shortcuts.emplace_back(std::span(stretches).subspan(i, size));
 }
 
 void Panel::clear() {
   stretches.clear();
+  shortcuts.clear();
   values.clear();
   signs.clear();
   entries.clear();

@@ -38,6 +38,22 @@ struct Panel {
   struct Stretch {
     Mark begin, end;
     float scale;  ///< the magnitude of signs, and otherwise 1
+
+    [[nodiscard]] Mark first_block() const { return begin / kBlock; }
+    [[nodiscard]] Mark last_block() const { return (end - 1) / kBlock; }
+  };
+
+  /// Most groups are stretches of one scale that follow each other in one block. One word then says where
+  /// their weights are: a byte for each row of running sums, the block, and a flag.
+  class Shortcut {
+   public:
+    explicit Shortcut(std::span<const Stretch> group);
+    [[nodiscard]] bool usable() const { return word_ >> 63 != 0; }
+    [[nodiscard]] Mark block() const { return word_ >> 48 & 0x7FFF; }
+    [[nodiscard]] std::size_t row(int i) const { return word_ >> 8 * i & 0xFF; }
+
+   private:
+    std::uint64_t word_;
   };
 
   struct Entry {
@@ -51,6 +67,7 @@ struct Panel {
   Form form;
   Extent extent;
   std::vector<Stretch> stretches{};
+  std::vector<Shortcut> shortcuts{};  ///< for each group, once sealed
   // One of the next three holds the values.
   std::vector<const float*> values{};       ///< for each stretch
   std::vector<std::uint8_t*> signs{};       ///< for each group of stretches; a set bit is a minus

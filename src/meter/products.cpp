@@ -18,13 +18,10 @@ namespace {
 
 using Form = Panel::Form;
 
-HWY_INLINE Mark first_block(const Panel::Stretch& stretch) { return stretch.begin / kBlock; }
-HWY_INLINE Mark last_block(const Panel::Stretch& stretch) { return (stretch.end - 1) / kBlock; }
-
 HWY_INLINE Pack row(const float* running, std::size_t index) { return load(running + index * kLanes); }
 
 HWY_INLINE Pack weight_of(const PackWeights& weights, const Panel::Stretch& stretch) {
-  const std::size_t first = first_block(stretch), last = last_block(stretch);
+  const std::size_t first = stretch.first_block(), last = stretch.last_block();
   const float* before = weights.before.data();
   const Pack between = (row(before, 2 * last) - row(before, 2 * first)) +
                        (row(before, 2 * last + 1) - row(before, 2 * first + 1));
@@ -38,22 +35,25 @@ template <int kSize, class Visit>
 HWY_INLINE void for_each_weighted(const Panel& panel, const PackWeights& weights, std::size_t begin,
                                   std::size_t end, Visit visit) {
   const Panel::Stretch* all = panel.stretches.data();
+  const Panel::Shortcut* shortcuts = panel.shortcuts.data();
   const float* const* blocks = weights.blocks.data();
   for (std::size_t group = begin; group < end; ++group) {
     const Panel::Stretch* stretches = all + group * kSize;
-    const Mark first = first_block(stretches[0]), last = last_block(stretches[kSize - 1]);
+    const Panel::Shortcut shortcut = shortcuts[group];
+    const float* running = blocks[shortcut.block()];
     Pack scaled[kSize];
-    if (const Mark live = weights.next_live[first]; live > last) {
-      const auto* next = std::partition_point(
-          stretches, all + end * kSize, [=](const auto& stretch) { return last_block(stretch) < live; });
-      group = (next - all) / kSize - 1;
+    if (HWY_LIKELY(shortcut.usable() && running != kZeroSums)) {
+      for (int i = 0; i < kSize; ++i)
+        scaled[i] =
+            (row(running, shortcut.row(i + 1)) - row(running, shortcut.row(i))) * splat(stretches[0].scale);
+    } else if (const Mark live = weights.next_live[shortcut.block()];
+               live <= stretches[kSize - 1].last_block()) {
+      for (int i = 0; i < kSize; ++i)
+        scaled[i] = weight_of(weights, stretches[i]) * splat(stretches[i].scale);
+    } else {
+      const auto is_dead = [=](const Panel::Stretch& stretch) { return stretch.last_block() < live; };
+      group = (std::partition_point(stretches, all + end * kSize, is_dead) - all) / kSize - 1;
       continue;
-    }
-    for (int i = 0; i < kSize; ++i) {
-      const Pack weight = first == last ? row(blocks[first], stretches[i].end - first * kBlock) -
-                                              row(blocks[first], stretches[i].begin - first * kBlock)
-                                        : weight_of(weights, stretches[i]);
-      scaled[i] = weight * splat(stretches[i].scale);
     }
     Pack any = scaled[0];
     for (int i = 1; i < kSize; ++i) any = any | scaled[i];
@@ -63,32 +63,31 @@ HWY_INLINE void for_each_weighted(const Panel& panel, const PackWeights& weights
 
 /// Adds all of a pass's terms to `kColumns` sums, which stay in registers meanwhile.
 template <int kColumns, class Pass>
-HWY_INLINE void add_to_tile(const Pass& pass, std::ptrdiff_t column, float* sums) {
+HWY_INLINE void add_to_tile(const Pass& pass, int terms, std::ptrdiff_t column, float* sums) {
   Pack tile[kColumns];
   for (Pack& sum : tile) sum = splat(0);
-  for (int term = 0; term < pass.count; ++term) pass.add(term, column, tile);
+  for (int term = 0; term < terms; ++term) pass.add(term, column, tile);
 #pragma GCC unroll 16
   for (int c = 0; c < kColumns; ++c) store(row(sums, column + c) + tile[c], sums + (column + c) * kLanes);
 }
 
 template <class Pass>
-HWY_NOINLINE void add_pass(const Pass& pass, std::ptrdiff_t columns, float* sums) {
+HWY_NOINLINE void add_pass(const Pass& pass, int terms, std::ptrdiff_t columns, float* sums) {
   std::ptrdiff_t column = 0;
   if constexpr (kParts == 1) {
-    for (; columns - column > 20; column += 16) add_to_tile<16>(pass, column, sums);
-    if (columns - column == 20) return add_to_tile<20>(pass, column, sums);
-    if (columns - column == 16) return add_to_tile<16>(pass, column, sums);
-    if (columns - column == 12) return add_to_tile<12>(pass, column, sums);
-    if (columns - column == 8) return add_to_tile<8>(pass, column, sums);
+    for (; columns - column > 20; column += 16) add_to_tile<16>(pass, terms, column, sums);
+    if (columns - column == 20) return add_to_tile<20>(pass, terms, column, sums);
+    if (columns - column == 16) return add_to_tile<16>(pass, terms, column, sums);
+    if (columns - column == 12) return add_to_tile<12>(pass, terms, column, sums);
+    if (columns - column == 8) return add_to_tile<8>(pass, terms, column, sums);
   }
   for (; column < columns; column += Extent::kColumnStep)
-    add_to_tile<Extent::kColumnStep>(pass, column, sums);
+    add_to_tile<Extent::kColumnStep>(pass, terms, column, sums);
 }
 
 /// Stretches of plain values: a term is a weight times a value.
 struct ValuePass {
   static constexpr int kTerms = 96;
-  int count = 0;
   const float* values[kTerms];
   Pack weights[kTerms];
 
@@ -107,13 +106,13 @@ void multiply_values(const Panel& panel, std::span<const Account> accounts) {
   for (std::size_t begin = 0; begin < panel.stretches.size(); begin += ValuePass::kTerms) {
     const std::size_t end = std::min(begin + ValuePass::kTerms, panel.stretches.size());
     for (const Account& account : accounts) {
-      pass.count = 0;
+      int terms = 0;
       for_each_weighted<1>(panel, *account.weights, begin, end,
                            [&](std::size_t i, const Pack* weight) HWY_ATTR {
-                             pass.values[pass.count] = panel.values[i];
-                             pass.weights[pass.count++] = *weight;
+                             pass.values[terms] = panel.values[i];
+                             pass.weights[terms++] = *weight;
                            });
-      if (pass.count > 0) add_pass(pass, panel.columns(), account.sums);
+      if (terms > 0) add_pass(pass, terms, panel.columns(), account.sums);
     }
   }
 }
@@ -123,14 +122,13 @@ template <int kSize>
 struct SignPass {
   static constexpr int kSums = 1 << kSize;
   static constexpr int kTerms = 384 / kSums;  // so that the tables stay in the first cache
-  int count = 0;
   const std::uint8_t* signs[kTerms];
   Pack tables[kTerms][kSums];
 
-  HWY_INLINE void push(const std::uint8_t* own, const Pack* weights) {
+  HWY_INLINE void set(int term, const std::uint8_t* own, const Pack* weights) {
     const Pack both = weights[0] + weights[1], against = weights[1] - weights[0];
-    Pack* table = tables[count];
-    signs[count++] = own;
+    Pack* table = tables[term];
+    signs[term] = own;
 #pragma GCC unroll 8
     for (int high = 0; high < kSums; high += 4) {
       Pack rest = (high & 4) != 0 ? -weights[2] : weights[2];
@@ -159,16 +157,15 @@ struct SignPass {
 template <int kSize>
 void multiply_signs(const Panel& panel, const Account& account) {
   SignPass<kSize> pass;
-  const auto end_pass = [&] {
-    add_pass(pass, panel.columns(), account.sums);
-    pass.count = 0;
-  };
+  int terms = 0;
+  const std::uint8_t* const* signs = panel.signs.data();
   for_each_weighted<kSize>(panel, *account.weights, 0, panel.signs.size(),
                            [&](std::size_t group, const Pack* weights) HWY_ATTR {
-                             pass.push(panel.signs[group], weights);
-                             if (pass.count == pass.kTerms) end_pass();
+                             pass.set(terms++, signs[group], weights);
+                             if (terms == pass.kTerms)
+                               add_pass(pass, std::exchange(terms, 0), panel.columns(), account.sums);
                            });
-  if (pass.count > 0) end_pass();
+  if (terms > 0) add_pass(pass, terms, panel.columns(), account.sums);
 }
 
 /// A slot may get a term in every round, so the sums are made in double precision.
@@ -221,17 +218,11 @@ namespace swapsweep {
 HWY_EXPORT(multiply_panel);
 HWY_EXPORT(sum_blocks);
 
-void PackWeights::assign(const float* const* running, std::ptrdiff_t stride, Mark count) {
-  alignas(64) static constexpr float kZeros[kRunningSums] = {};
-  blocks.resize(count);
+void PackWeights::seal() {
+  const auto count = static_cast<Mark>(blocks.size());
   next_live.assign(count + 1, count);
-  for (Mark block = count; block-- > 0;) {
-    const float* own = running[block * stride];
-    blocks[block] = own != nullptr ? own : kZeros;
-    next_live[block] = own != nullptr ? block : next_live[block + 1];
-    // They were written long ago, and the products would wait for each line in turn.
-    for (int at = 0; own != nullptr && at < kRunningSums; at += kLanes) hwy::Prefetch(own + at);
-  }
+  for (Mark block = count; block-- > 0;)
+    next_live[block] = blocks[block] != kZeroSums ? block : next_live[block + 1];
   before.resize(std::size_t{2} * kLanes * (count + 1));
   HWY_DYNAMIC_DISPATCH(sum_blocks)(*this);
 }

@@ -67,7 +67,7 @@ class SampledMeter final : public Meter {
   }
 
   bool finish(Numbers& numbers) override {
-    for (const Gains::Gain& own : gains_->finish()) add(own.gain / own.weight);
+    gains_->finish([&](double gain, double weight) { add(gain / weight); });
     gains_.reset();
     if (drawing_->size() > 0) return false;
     numbers.swap_regret = mean_;
@@ -81,8 +81,9 @@ class SampledMeter final : public Meter {
     measuring_ = std::exchange(drawing_, std::make_unique<Strategies>(context_.tree));
     // The expected posterior mass that is dropped is at most twice this ratio times the number of policies.
     const double policies = static_cast<double>(context_.rounds) * context_.outline.places;
-    gains_ = std::make_unique<Gains>(context_, like_with_like(*measuring_),
-                                     static_cast<float>(0x1p-27 / policies));
+    const auto negligible = static_cast<float>(0x1p-27 / policies);
+    gains_ =
+        std::make_unique<Gains>(context_, listed_batch(context_, like_with_like(*measuring_), negligible));
   }
 
   /// Welford's update.

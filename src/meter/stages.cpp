@@ -75,8 +75,8 @@ namespace swapsweep {
 HWY_EXPORT(pass_stages);
 HWY_EXPORT(turn_ratios);
 
-Stages::Stages(const Tree& tree, Batch batch, float negligible, double most_policies)
-    : strategies_(count_of(batch)) {
+Stages::Stages(const Tree& tree, std::span<const Strategy> batch, float negligible, double most_policies)
+    : strategies_(static_cast<int>(batch.size())) {
   state_.negligible = negligible;
   plan(tree, batch);
   // An odd number of cache lines, so that the policies of a column do not compete for one cache set.
@@ -90,10 +90,10 @@ Stages::Stages(const Tree& tree, Batch batch, float negligible, double most_poli
   state_.alive.resize(pad_to_lanes(strategies_));
 }
 
-void Stages::plan(const Tree& tree, Batch batch) {
+void Stages::plan(const Tree& tree, std::span<const Strategy> batch) {
   std::vector<int> column_of(tree.slots(), -1);
   std::vector<Sequence>& columns = state_.columns;
-  for (int i = 0; i < count_of(batch); ++i)
+  for (int i = 0; i < strategies_; ++i)
     for (const Choice& choice : batch[i].choices)
       if (std::exchange(column_of[choice.sequence], 0) < 0) columns.push_back(choice.sequence);
   // Parents first and whole points only, so that a product over the first stages is itself a probability.
@@ -114,7 +114,7 @@ void Stages::plan(const Tree& tree, Batch batch) {
     ++state_.stages.back().columns;
   }
 
-  for (int i = 0; i < count_of(batch); ++i) {
+  for (int i = 0; i < strategies_; ++i) {
     for (const Choice& choice : batch[i].choices) {
       const int column = column_of[choice.sequence];
       Stage& stage = state_.stages[stage_of[column]];

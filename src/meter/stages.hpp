@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "meter/batch.hpp"
 #include "meter/panel.hpp"
+#include "swapsweep/tree/strategies.hpp"
 
 namespace swapsweep {
 
@@ -38,7 +38,7 @@ class Stages {
   };
 
   /// No block will have more than `most_policies`.
-  Stages(const Tree& tree, Batch batch, float negligible, double most_policies);
+  Stages(const Tree& tree, std::span<const Strategy> batch, float negligible, double most_policies);
 
   void add(const Policy& policy, int index);
   void evaluate(int policies);
@@ -46,7 +46,7 @@ class Stages {
   bool write(int pack, float* ratios) const;
 
  private:
-  void plan(const Tree& tree, Batch batch);
+  void plan(const Tree& tree, std::span<const Strategy> batch);
 
   int strategies_;
   State state_;

@@ -13,6 +13,7 @@ using Form = Panel::Form;
 
 /// Within a chapter, sums are in single precision.
 constexpr Mark kMostBlocks = 512;
+constexpr std::size_t kMostDeferred = 64;
 constexpr int kMostInTile = 4;
 
 }  // namespace
@@ -46,8 +47,8 @@ WeightedSums::WeightedSums(const MeterContext& context, int watchers)
 
 void WeightedSums::add_round(const Utility& utility) {
   if (waiting_ == 0) {
-    const auto held = static_cast<double>(arena_.bytes() + sizeof(float*) * packs_ * blocks_);
-    if (held >= chapter_bytes_ || blocks_ == kMostBlocks) end_chapter();
+    const auto held = static_cast<double>(arena_.bytes() + sizeof(float*) * running_.size());
+    if (held >= chapter_bytes_ || blocks_ == kMostBlocks || deferred_.size() >= kMostDeferred) end_chapter();
   }
   const auto start_stretch = [&](Zone& zone) {
     end_stretch(zone);
@@ -77,6 +78,29 @@ void WeightedSums::weigh(const Weigh& weights) {
   if (std::exchange(waiting_, 0) > 0) ++blocks_;
 }
 
+void WeightedSums::defer(Weigh weights) {
+  deferred_.push_back({std::move(weights), waiting_ > 0});
+  if (std::exchange(waiting_, 0) > 0) ++blocks_;
+}
+
+/// `made` takes the running sums of deferred blocks.
+void WeightedSums::load_weights(int pack, PackWeights& weights, RawBuffer<float>& made) {
+  weights.clear();
+  for (std::size_t at = pack; at < running_.size(); at += packs_) {
+    weights.push(running_[at]);
+    // They were written long ago, and the products would wait for each line in turn.
+    if (running_[at] != nullptr) prefetch(running_[at], kRunningSums);
+  }
+  made.resize(deferred_.size() * kRunningSums);
+  float* running = made.data();
+  for (const Deferred& block : deferred_) {
+    const bool any = block.weights(pack, running);
+    if (block.has_rounds) weights.push(any ? std::exchange(running, running + kRunningSums) : nullptr);
+  }
+  weights.seal();
+  weights.add_totals(&weight_[std::size_t{kLanes} * pack]);
+}
+
 /// Closes the chapter, and calls `use(pack, its sums over the chapter)` from the last pack to the first.
 /// Packs with no weight in the chapter are left out, unless `all`.
 template <class Use>
@@ -94,13 +118,13 @@ void WeightedSums::multiply(bool all, Use use) {
   const std::size_t pack_floats = std::size_t{kLanes} * context_.tree.slots();
   tile_.resize(tile * pack_floats);
   std::array<PackWeights, kMostInTile> weights;
+  std::array<RawBuffer<float>, kMostInTile> made;
   std::array<int, kMostInTile> packs{};
   for (int next = packs_ - 1; next >= 0;) {
     context_.poll();
     int count = 0;
     for (; count < tile && next >= 0; --next) {
-      weights[count].assign(running_.data() + next, packs_, blocks_);
-      weights[count].add_totals(&weight_[std::size_t{kLanes} * next]);
+      load_weights(next, weights[count], made[count]);
       if (all || weights[count].any()) packs[count++] = next;
     }
     for (const Zone& zone : std::views::reverse(zones_)) {
@@ -125,6 +149,7 @@ void WeightedSums::end_chapter() {
   });
   for (Zone& zone : zones_) std::ranges::for_each(zone.panels, &Panel::clear);
   running_.clear();
+  deferred_.clear();
   arena_.rewind();
   spare_ = nullptr;
   blocks_ = 0;

@@ -38,7 +38,10 @@ class WeightedSums {
   /// Rounds that still lack their weights. There must never be more than `kBlock`.
   [[nodiscard]] int waiting() const { return waiting_; }
   void add_round(const Utility& utility);
+  /// Either ends the block, and a run keeps to one of them. The first keeps the weights. The second keeps the
+  /// function, so that a pack's weights are made just before their use and never leave the cache.
   void weigh(const Weigh& weights);
+  void defer(Weigh weights);
 
   /// Shows the packs from the last to the first.
   void finish(const Visit& visit);
@@ -56,8 +59,14 @@ class WeightedSums {
     Buffer<double> totals{};      ///< [pack][column][lane], over earlier chapters
   };
 
+  struct Deferred {
+    Weigh weights;
+    bool has_rounds;  ///< A play of many places can fill a block with policies alone.
+  };
+
   [[nodiscard]] Mark now() const { return blocks_ * kBlock + waiting_; }
   void end_stretch(Zone& zone);
+  void load_weights(int pack, PackWeights& weights, RawBuffer<float>& made);
   template <class Use>
   void multiply(bool all, Use use);
   void end_chapter();
@@ -72,6 +81,7 @@ class WeightedSums {
   Arena arena_;
   std::vector<const float*> running_;  ///< [block][pack]
   float* spare_ = nullptr;             ///< for the next running sums
+  std::vector<Deferred> deferred_;
   Mark blocks_ = 0;
   int waiting_ = 0;
 

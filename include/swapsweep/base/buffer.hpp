@@ -8,6 +8,7 @@ namespace swapsweep {
 
 /// Floats in one logical vector. It is the same on every CPU, so that sums round alike on all.
 inline constexpr int kLanes = 16;
+inline constexpr int kLaneBits = 4;
 
 template <class Integer>
 constexpr Integer ceil_div(Integer count, Integer size) {
