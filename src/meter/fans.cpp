@@ -49,12 +49,18 @@ struct Passage {
   const Pack gate, negligible;
   int* const living;
   float* const running;
-  int count = static_cast<int>(fan.visits.size());
+  // Copies, since any store might otherwise have changed the fan.
+  const Slab slab = fan.slab;
+  const PackedFan::Visit* const visits = fan.visits.data();
+  const std::ptrdiff_t visit_count = std::ssize(fan.visits);
+  const float* const start = fan.start.data();
+  const PackedWord* words = fan.words.data();
+  std::ptrdiff_t count = visit_count;
 
   [[nodiscard]] HWY_INLINE Pack enter(std::ptrdiff_t v) const {
-    const Pack fresh = load(&fan.start[v * kLanes]) * gate;
-    const PackedFan::Visit visit = fan.visits[v];
-    if (visit.returning == 0) return fresh;
+    const Pack fresh = load(start + v * kLanes) * gate;
+    const PackedFan::Visit visit = visits[v];
+    if (HWY_LIKELY(visit.returning == 0)) return fresh;
     float* ratios = target.ratios + visit.pack * target.pack_stride;
     const Pack earlier = load(ratios);
     store(select(mask_of_bits(visit.returning), splat(0), earlier), ratios);
@@ -62,17 +68,16 @@ struct Passage {
   }
 
   HWY_INLINE void leave(std::ptrdiff_t v, Pack ratio) const {
-    const std::ptrdiff_t pack = fan.visits[v].pack;
+    const std::ptrdiff_t pack = visits[v].pack;
     float* ratios = target.ratios + pack * target.pack_stride;
     store(load(ratios) + select(negligible < ratio, ratio, splat(0)), ratios);
     target.touched[pack] = 1;
   }
 
   template <bool kFirst, bool kLast, int kPoints>
-  HWY_INLINE void pass(int word, const float* first, const float* second) {
+  HWY_INLINE void pass(const float* first, const float* second) {
     const Outcomes<kPoints> outcomes(first, second);
-    const PackedWord* words = &fan.words[word * fan.visits.size()];
-    int kept = 0;
+    std::ptrdiff_t kept = 0;
     for (std::ptrdiff_t i = 0; i < count; ++i) {
       const std::ptrdiff_t v = kFirst ? i : living[i];
       const Pack earlier = kFirst ? enter(v) : load(running + i * kLanes);
@@ -81,18 +86,19 @@ struct Passage {
       if (kLast) {
         leave(v, ratio);
       } else {
-        store(ratio, running + std::ptrdiff_t{kept} * kLanes);
+        store(ratio, running + kept * kLanes);
         living[kept++] = static_cast<int>(v);
       }
     }
     count = kept;
+    words += visit_count;
   }
 
   template <bool kFirst>
   HWY_INLINE void pass_last(int word) {
-    const int begin = word * kWordPoints, points = fan.slab.points - begin;
-    const float* first = policy + fan.slab.first + begin;
-    const float* second = first + fan.slab.stride;
+    const int begin = word * kWordPoints, points = slab.points - begin;
+    const float* first = policy + slab.first + begin;
+    const float* second = first + slab.stride;
     alignas(64) float padded[kWordPoints];
     if (points % 8 != 0) {
       // Padding is sure to take the first action.
@@ -100,20 +106,20 @@ struct Passage {
         store(select(first_lanes(points - p), load(first + p), splat(1)), padded + p);
       first = padded;
     }
-    if (points > 24) return pass<kFirst, true, 32>(word, first, second);
-    if (points > 16) return pass<kFirst, true, 24>(word, first, second);
-    if (points > 8) return pass<kFirst, true, 16>(word, first, second);
-    pass<kFirst, true, 8>(word, first, second);
+    if (points > 24) return pass<kFirst, true, 32>(first, second);
+    if (points > 16) return pass<kFirst, true, 24>(first, second);
+    if (points > 8) return pass<kFirst, true, 16>(first, second);
+    pass<kFirst, true, 8>(first, second);
   }
 
   HWY_INLINE void run() {
-    const int last = words_of(fan.slab) - 1;
+    const int last = words_of(slab) - 1;
     if (last == 0) return pass_last<true>(0);
-    const float* first = policy + fan.slab.first;
-    const float* second = first + fan.slab.stride;
-    pass<true, false, kWordPoints>(0, first, second);
+    const float* first = policy + slab.first;
+    const float* second = first + slab.stride;
+    pass<true, false, kWordPoints>(first, second);
     for (int word = 1; word < last && count > 0; ++word)
-      pass<false, false, kWordPoints>(word, first + word * kWordPoints, second + word * kWordPoints);
+      pass<false, false, kWordPoints>(first + word * kWordPoints, second + word * kWordPoints);
     if (count > 0) pass_last<false>(last);
   }
 };

@@ -41,6 +41,10 @@ HWY_INLINE void for_each_weighted(const Panel& panel, const PackWeights& weights
     const Panel::Stretch* stretches = all + group * kSize;
     const Panel::Shortcut shortcut = shortcuts[group];
     const float* running = blocks[shortcut.block()];
+    if (constexpr std::size_t kAhead = 6; kSize > 3 && group + kAhead < end) {
+      const Panel::Shortcut later = shortcuts[group + kAhead];
+      for (int i = 1; i <= kSize; ++i) hwy::Prefetch(blocks[later.block()] + later.row(i) * kLanes);
+    }
     Pack scaled[kSize];
     if (HWY_LIKELY(shortcut.usable() && running != kZeroSums)) {
       for (int i = 0; i < kSize; ++i)
