@@ -19,7 +19,7 @@ class EnumeratedMeter final : public Meter {
   }
 
   bool finish(Numbers& numbers) override {
-    gains_->finish([&](double gain, double /*weight*/) { total_ += gain; });
+    gains_->finish([&](int /*strategy*/, double gain, double /*weight*/) { total_ += gain; });
     gains_.reset();
     if (static_cast<double>(started_) < context_.tree.shape().strategies) return false;
     numbers.swap_regret = total_ / static_cast<double>(context_.rounds);

@@ -41,15 +41,14 @@ void Gains::end_block() {
 void Gains::finish(const Visit& visit) {
   end_block();
   sums_.finish([&](int pack, const WeightedSums::Sums& sums) {
-    if (std::all_of(sums.weights, sums.weights + kLanes, std::logical_not())) {
-      for (int lane = 0; lane < std::min(kLanes, batch_->size() - pack * kLanes); ++lane) visit(0, 0);
-      return;
-    }
     std::array<double, kLanes> gains{};
-    batch_->subtract_earnings(pack, sums, gains.data());
-    add_best_responses(tree_, sums, gains.data());
-    for (int lane = 0; lane < std::min(kLanes, batch_->size() - pack * kLanes); ++lane)
-      visit(std::max(gains[lane], 0.0), sums.weights[lane]);
+    if (std::any_of(sums.weights, sums.weights + kLanes, std::identity())) {
+      batch_->subtract_earnings(pack, sums, gains.data());
+      add_best_responses(tree_, sums, gains.data());
+    }
+    const int first = pack * kLanes, lanes = std::min(kLanes, batch_->size() - first);
+    for (int lane = 0; lane < lanes; ++lane)
+      visit(first + lane, std::max(gains[lane], 0.0), sums.weights[lane]);
   });
 }
 

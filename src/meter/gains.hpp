@@ -12,7 +12,7 @@ namespace swapsweep {
 class Gains {
  public:
   /// Both are sums over rounds, weighted by x's ratio.
-  using Visit = std::function<void(double gain, double weight)>;
+  using Visit = std::function<void(int strategy, double gain, double weight)>;
 
   Gains(const MeterContext& context, std::unique_ptr<Batch> batch);
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "meter/gains.hpp"
@@ -32,16 +33,30 @@ void Sampler::draw(const Round& round, Strategies& drawn, std::int64_t most) {
 
 namespace {
 
+struct Repeated {
+  Strategy strategy;
+  int count;
+};
+
+/// The distinct strategies of a batch. A learner that settles may play only a few.
+///
 /// A strategy from a nearly uniform policy has weight in many rounds, and one from a sharp policy in few.
 /// Keeping the kinds apart, each by fan and then by time, leaves most packs of sixteen without work.
-std::vector<Strategy> like_with_like(const Strategies& drawn) {
-  std::vector<Strategy> batch = drawn.views();
-  std::ranges::stable_sort(batch, {}, [](const Strategy& strategy) {
+std::vector<Repeated> like_with_like(const Strategies& drawn) {
+  std::vector<Repeated> distinct;
+  std::map<Digest, std::size_t> places;
+  for (int i = 0; i < drawn.size(); ++i) {
+    const auto [known, added] = places.try_emplace(drawn[i].identity(), distinct.size());
+    if (added) distinct.push_back({drawn[i], 0});
+    ++distinct[known->second].count;
+  }
+  std::ranges::stable_sort(distinct, {}, [](const Repeated& own) {
     constexpr float kSharp = 0x1p-20F;
+    const Strategy& strategy = own.strategy;
     return strategy.fans.empty() ? std::pair(false, 0)
                                  : std::pair(strategy.words[0].chance <= kSharp, strategy.fans[0]);
   });
-  return batch;
+  return distinct;
 }
 
 class SampledMeter final : public Meter {
@@ -67,7 +82,7 @@ class SampledMeter final : public Meter {
   }
 
   bool finish(Numbers& numbers) override {
-    gains_->finish([&](double gain, double weight) { add(gain / weight); });
+    gains_->finish([&](int i, double gain, double weight) { add(gain / weight, distinct_[i].count); });
     gains_.reset();
     if (drawing_->size() > 0) return false;
     numbers.swap_regret = mean_;
@@ -79,24 +94,28 @@ class SampledMeter final : public Meter {
  private:
   void start_batch() {
     measuring_ = std::exchange(drawing_, std::make_unique<Strategies>(context_.tree));
-    // The expected posterior mass that is dropped is at most twice this ratio times the number of policies.
+    distinct_ = like_with_like(*measuring_);
+    std::vector<Strategy> batch(distinct_.size());
+    std::ranges::transform(distinct_, batch.begin(), &Repeated::strategy);
+    // This keeps the expected posterior mass that is dropped under 2^−26: see docs/mathematics.md.
     const double policies = static_cast<double>(context_.rounds) * context_.outline.places;
-    const auto negligible = static_cast<float>(0x1p-27 / policies);
-    gains_ =
-        std::make_unique<Gains>(context_, listed_batch(context_, like_with_like(*measuring_), negligible));
+    const auto negligible = static_cast<float>(0x1p-27 / policies / measuring_->size());
+    gains_ = std::make_unique<Gains>(context_, listed_batch(context_, std::move(batch), negligible));
   }
 
-  /// Welford's update.
-  void add(double gain) {
+  /// Welford's update, for `count` equal gains.
+  void add(double gain, double count) {
     const double step = gain - mean_;
-    mean_ += step / ++count_;
-    squares_ += step * (gain - mean_);
+    count_ += count;
+    mean_ += step * (count / count_);
+    squares_ += count * step * (gain - mean_);
   }
 
   MeterContext context_;
   std::int64_t batch_size_;
   Sampler sampler_;
   std::unique_ptr<Strategies> drawing_, measuring_;
+  std::vector<Repeated> distinct_;  ///< of `measuring_`
   std::unique_ptr<Gains> gains_;
   double count_ = 0, mean_ = 0, squares_ = 0;
 };

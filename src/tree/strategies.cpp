@@ -1,5 +1,7 @@
 #include "swapsweep/tree/strategies.hpp"
 
+#include <algorithm>
+
 #define HWY_TARGET_INCLUDE "tree/strategies.cpp"
 #include <hwy/foreach_target.h>
 
@@ -102,9 +104,10 @@ double Strategy::probability(const Tree& tree, const Policy& policy) const {
 }
 
 Digest Strategy::identity() const {
-  const Digest outside = digest(std::as_bytes(choices));
-  const Digest inside = digest(std::as_bytes(words), outside.low);
-  return {inside.low, inside.high ^ outside.high};
+  std::vector<std::uint32_t> played(choices.size() + words.size());
+  const auto rest = std::ranges::transform(choices, played.begin(), &Choice::sequence).out;
+  std::ranges::transform(words, rest, &ChoiceWord::bits);
+  return digest(std::as_bytes(std::span(played)));
 }
 
 void Strategy::impose(const Tree& tree, Policy& policy) const {

@@ -57,7 +57,7 @@ struct Strategy {
   [[nodiscard]] double value(const Tree& tree, const float* utility) const;
   /// Its probability under `policy`.
   [[nodiscard]] double probability(const Tree& tree, const Policy& policy) const;
-  /// Equal for equal strategies, if both were listed with chances of 1.
+  /// Equal for equal strategies, whatever their chances.
   [[nodiscard]] Digest identity() const;
   /// Makes `policy` play this strategy. Points that it does not reach are left as they are.
   void impose(const Tree& tree, Policy& policy) const;
