@@ -36,12 +36,11 @@ class Embedded : public Adversary {
   explicit Embedded(const AdversaryContext& context)
       : tree(context.tree), n(context.n), walk(context), shown(context.d), bits_(ceil_div(n, 32)) {}
 
-  /// Draws the payment's signs, and returns their magnitude in a utility.
-  float draw(const Payment& payment) {
+  /// Writes what sign + earns from the payment at each position, and what sign − does if asked.
+  void write(const Payment& payment, float* plus, float* minus = nullptr) {
     walk.signs(payment.action, bits_);
-    return static_cast<float>(payment.reward / n);
+    write_signs(bits_.data(), static_cast<float>(payment.reward / n), plus, minus, n);
   }
-  void write(float magnitude, float* to) const { write_signs(bits_.data(), magnitude, to, n); }
 
   const Tree& tree;
   int n;
@@ -63,9 +62,7 @@ class OnRows final : public Embedded {
       if (payments[i] == shown[i]) continue;
       shown[i] = payments[i];
       const DecisionPoint row = 1 + static_cast<int>(i) * n;  // its positions are neighbours in one slab
-      const float magnitude = draw(payments[i]);
-      write(magnitude, &utility[tree.sequences(row)[0]]);
-      write(-magnitude, &utility[tree.sequences(row)[1]]);
+      write(payments[i], &utility[tree.sequences(row)[0]], &utility[tree.sequences(row)[1]]);
       utility.mark_changed(tree.slab_of(row));
     }
   }
@@ -86,7 +83,7 @@ class OnCube final : public Embedded {
       shown[i] = payments[i];
       if (payments[i].reward == 0) continue;
       if (changed) {
-        write(draw(payments[i]), sums_[i + 1].data());
+        write(payments[i], sums_[i + 1].data());
         add_scaled(1.0F, above->data(), sums_[i + 1].data(), size);
       }
       above = &sums_[i + 1];

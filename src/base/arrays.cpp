@@ -16,6 +16,25 @@ void add_floats(float scale, const float* from, float* to, int count) {
   for (int i = 0; i < count; i += kLanes) store(mul_add(splat(scale), load(from + i), load(to + i)), to + i);
 }
 
+/// Several sums at a time, since each addition waits for the one before.
+template <int kPacks>
+HWY_INLINE void repeat_packs(int times, const float* from, float* to, int count) {
+  int at = 0;
+  for (; at + kPacks * kLanes <= count; at += kPacks * kLanes) {
+    Pack terms[kPacks], sums[kPacks];
+    for (int i = 0; i < kPacks; ++i)
+      terms[i] = load(from + at + i * kLanes), sums[i] = load(to + at + i * kLanes);
+    for (int time = 0; time < times; ++time)
+      for (int i = 0; i < kPacks; ++i) sums[i] = sums[i] + terms[i];
+    for (int i = 0; i < kPacks; ++i) store(sums[i], to + at + i * kLanes);
+  }
+  if constexpr (kPacks > 1) repeat_packs<kPacks / 2>(times, from + at, to + at, count - at);
+}
+
+void repeat_floats(int times, const float* from, float* to, int count) {
+  repeat_packs<std::max(8 / kParts, 1)>(times, from, to, count);
+}
+
 void add_to_doubles(double scale, const float* from, double* to, int count) {
   for (int i = 0; i < count; i += kLanes) add_widened(scale, load(from + i), to + i);
 }
@@ -40,16 +59,12 @@ bool finite_floats(const float* values, int count) {
   return sum_packs(count, [=](int i) HWY_ATTR { return load(values + i) * splat(0); }) == 0;
 }
 
-void signs_from_bits(const std::uint32_t* bits, float magnitude, float* to, int count) {
-  const auto signs = [=](int at) HWY_ATTR {
-    return select(mask_of_bits(bits[at >> 5] >> (at & 31)), splat(-magnitude), splat(magnitude));
-  };
-  int at = 0;
-  for (; at + kLanes <= count; at += kLanes) store(signs(at), to + at);
-  if (at == count) return;
-  alignas(64) float rest[kLanes];
-  store(signs(at), rest);
-  std::copy_n(rest, count - at, to + at);
+void signs_from_bits(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count) {
+  for (int at = 0; at < count; at += kLanes) {
+    const Pack signs = select(mask_of_bits(bits[at >> 5] >> (at & 31)), splat(-magnitude), splat(magnitude));
+    store_first(count - at, signs, to + at);
+    if (opposite != nullptr) store_first(count - at, -signs, opposite + at);
+  }
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE
@@ -59,6 +74,7 @@ HWY_AFTER_NAMESPACE();
 namespace swapsweep {
 
 HWY_EXPORT(add_floats);
+HWY_EXPORT(repeat_floats);
 HWY_EXPORT(add_to_doubles);
 HWY_EXPORT(add_from_doubles);
 HWY_EXPORT(scale_floats);
@@ -72,6 +88,10 @@ void add_scaled(float scale, const float* from, float* to, int count) {
 
 void add_scaled(double scale, const float* from, double* to, int count) {
   HWY_DYNAMIC_DISPATCH(add_to_doubles)(scale, from, to, count);
+}
+
+void add_repeatedly(int times, const float* from, float* to, int count) {
+  HWY_DYNAMIC_DISPATCH(repeat_floats)(times, from, to, count);
 }
 
 void add_narrowed(const double* from, float* to, int count) {
@@ -92,8 +112,8 @@ void prefetch(const float* values, int count) {
 
 bool all_finite(const float* values, int count) { return HWY_DYNAMIC_DISPATCH(finite_floats)(values, count); }
 
-void write_signs(const std::uint32_t* bits, float magnitude, float* to, int count) {
-  HWY_DYNAMIC_DISPATCH(signs_from_bits)(bits, magnitude, to, count);
+void write_signs(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count) {
+  HWY_DYNAMIC_DISPATCH(signs_from_bits)(bits, magnitude, to, opposite, count);
 }
 
 }  // namespace swapsweep

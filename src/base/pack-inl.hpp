@@ -180,6 +180,13 @@ HWY_INLINE void store(Pack pack, float* to) {
   for (int i = 0; i < kParts; ++i) hn::StoreU(pack.part[i], kFloats, to + i * kWidth);
 }
 
+/// Stores no more than `count` lanes.
+HWY_INLINE void store_first(int count, Pack pack, float* to) {
+  if (count >= kLanes) return store(pack, to);
+  for (int i = 0; i * kWidth < count; ++i)
+    hn::BlendedStore(pack.part[i], hn::FirstN(kFloats, count - i * kWidth), kFloats, to + i * kWidth);
+}
+
 using Doubles = hn::CappedTag<double, kLanes>;
 inline constexpr Doubles kDoubles;
 inline constexpr hn::Rebind<float, Doubles> kHalfFloats;

@@ -10,9 +10,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
 
-HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const float* utility, RunningSum::View regret,
+HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const Naps::Round& round, Naps& naps,
                           Matching matching, float* policy) {
-  pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
+  const auto rule = [=, utility = round.utility.data(), regret = round.regret](auto& points) HWY_ATTR {
     const Pack value = points.sum([&](Action a) HWY_ATTR {
       points.keep(a, points.with_children(a, load(utility + a.slot)));
       return load(policy + a.slot) * points.kept(a);
@@ -31,7 +31,9 @@ HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const float* utility
       store(points.real(a, select(splat(0) < positive, share, even)), policy + a.slot);
     });
     return value;
-  });
+  };
+  pass_up(tree, scratch, rule,
+          [&](std::size_t slab, const auto& learn) HWY_ATTR { return naps.value(round, slab, learn); });
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE
@@ -43,8 +45,18 @@ namespace swapsweep {
 HWY_EXPORT(cfr_pass);
 
 void Cfr::observe(const Utility& utility) {
-  HWY_DYNAMIC_DISPATCH(cfr_pass)
-  (tree, scratch_.data(), utility.data(), regret_.next_round(), matching_, policy.data());
+  const RunningSum::View regret = regret_.next_round();
+  const Naps::Round round{
+      utility,        policy.data(), regret, regret_.rounds_to_fold(), matching_ != Matching::plain,
+      scratch_.data()};
+  HWY_DYNAMIC_DISPATCH(cfr_pass)(tree, scratch_.data(), round, naps_, matching_, policy.data());
+}
+
+bool Cfr::forget() {
+  policy.make_uniform(tree);
+  regret_.clear();
+  naps_.clear();
+  return true;
 }
 
 namespace {

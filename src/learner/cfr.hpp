@@ -1,5 +1,6 @@
 #pragma once
 
+#include "learner/naps.hpp"
 #include "learner/running_sum.hpp"
 #include "swapsweep/learner/learner.hpp"
 
@@ -15,12 +16,14 @@ enum class Matching : std::uint8_t {
 class Cfr final : public PolicyLearner {
  public:
   Cfr(const Tree& tree, Matching matching)
-      : PolicyLearner(tree), matching_(matching), regret_(tree.slots()), scratch_(tree) {}
+      : PolicyLearner(tree), matching_(matching), regret_(tree.slots()), naps_(tree), scratch_(tree) {}
   void observe(const Utility& utility) final;
+  bool forget() final;
 
  private:
   Matching matching_;
   RunningSum regret_;
+  Naps naps_;
   SequenceVector scratch_;
 };
 

@@ -16,6 +16,10 @@ void RunningSum::fold() {
 void RunningSum::drain(float scale, float* out) {
   set_scaled(scale, recent_.data(), out, static_cast<int>(recent_.size()));
   add_scaled(scale, settled_.data(), out, static_cast<int>(settled_.size()));
+  clear();
+}
+
+void RunningSum::clear() {
   std::ranges::fill(recent_, 0);
   settled_.clear();
   rounds_ = 0;

@@ -23,6 +23,14 @@ class RunningSum {
     return {recent_.data(), settled_.empty() ? nullptr : settled_.data()};
   }
 
+  /// How many rounds, the latest included, add to the same small floats.
+  [[nodiscard]] int rounds_to_fold() const {
+    return static_cast<int>(kRoundsPerFold - rounds_ % kRoundsPerFold);
+  }
+  /// For additions that were put off, but not past a fold.
+  float* recent() { return recent_.data(); }
+
+  void clear();
   /// Writes `scale` times the sums to `out`, and starts again from zero.
   void drain(float scale, float* out);
 

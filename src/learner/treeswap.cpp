@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "learner/entries.hpp"
-#include "learner/running_sum.hpp"
-#include "swapsweep/base/arrays.hpp"
+#include "learner/utility_sum.hpp"
 
 namespace swapsweep {
 namespace {
@@ -41,7 +40,7 @@ class TreeSwap final : public Learner {
     moved_ = layers_.size();
     for (std::size_t h = 0; h < layers_.size(); ++h) {
       restart(layers_[h]);
-      if (h > 0) sums_.emplace_back(context.tree.slots());
+      if (h > 0) sums_.emplace_back(context.tree);
     }
   }
 
@@ -66,7 +65,7 @@ class TreeSwap final : public Learner {
     for (moved_ = 1;; ++moved_, unseen /= base_.rounds) {
       Layer& layer = layers_[moved_ - 1];
       const bool top = moved_ == layers_.size();
-      if (!top) add_scaled(1.0F, step->data(), sums_[moved_ - 1].next_round().recent, step->size());
+      if (!top) sums_[moved_ - 1].add(*step);
       if (++layer.steps < base_.rounds) {
         // A learner that will be restarted before anyone looks need not learn, and its play stands.
         if (layer.steps + unseen >= base_.rounds) return void(--moved_);
@@ -74,7 +73,7 @@ class TreeSwap final : public Learner {
       }
       restart(layer);
       if (top) return;
-      sums_[moved_ - 1].drain(1 / static_cast<float>(base_.rounds), mean_.data());
+      sums_[moved_ - 1].drain(1 / static_cast<float>(base_.rounds), mean_);
       step = &mean_;
     }
   }
@@ -86,16 +85,19 @@ class TreeSwap final : public Learner {
   };
 
   void restart(Layer& layer) {
+    ++restarts_;
+    layer.steps = 0;
+    if (layer.learner && layer.learner->forget()) return;
     LearnerContext context = base_;
-    context.random = base_.random.branch(++restarts_);
-    layer = {};  // first, so that the next learner takes over memory that is still in the cache
+    context.random = base_.random.branch(restarts_);
+    layer.learner.reset();  // first, so that the next learner takes over memory that is still in the cache
     layer.learner = make_checked(context);
   }
 
   Spec spec_;
   LearnerContext base_;
   std::vector<Layer> layers_;
-  std::vector<RunningSum> sums_;  ///< of each layer's steps since its restart, for the layer above
+  std::vector<UtilitySum> sums_;  ///< of each layer's steps since its restart, for the layer above
   Utility mean_;
   std::vector<Component> play_;
   std::size_t moved_ = 0;  ///< how many layers, from the fastest, have a new play

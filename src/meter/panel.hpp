@@ -79,7 +79,7 @@ struct Panel {
   }
   /// How many stretches one look-up serves. A larger table of their sums repays itself on a wider fan.
   [[nodiscard]] int group() const {
-    return form != Form::signs ? 1 : extent.fan_points <= 28 ? 3 : extent.fan_points <= 96 ? 4 : 5;
+    return form != Form::signs ? 1 : extent.fan_points <= 20 ? 3 : extent.fan_points <= 56 ? 4 : 5;
   }
 
   /// Adds the zone's utility, which has the panel's form, as the next stretch.

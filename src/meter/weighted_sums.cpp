@@ -24,7 +24,7 @@ WeightedSums::Zone::Zone(const Extent& extent)
           {{Form::dense, extent}, {Form::mirrored, extent}, {Form::signs, extent}, {Form::sparse, extent}}} {}
 
 double WeightedSums::chapter_bytes(double totals_bytes) {
-  return std::max(std::clamp(3 * totals_bytes, 0x1p19, 0x1.2p24), totals_bytes);
+  return std::max(std::clamp(3 * totals_bytes, 0x1p19, 0x1.2p24), totals_bytes / 2);
 }
 
 WeightedSums::WeightedSums(const MeterContext& context, int watchers)

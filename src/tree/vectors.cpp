@@ -10,7 +10,7 @@ void SequenceVector::write_numbered(const Tree& tree, float* numbered) const {
   for (const Sequence s : tree.numbered()) *numbered++ = values_[s];
 }
 
-Policy::Policy(const Tree& tree) : SequenceVector(tree) {
+void Policy::make_uniform(const Tree& tree) {
   (*this)[kEmptySequence] = 1;
   for (const Slab& slab : tree.slabs())
     std::fill_n(data() + slab.first, slab.actions * slab.stride, 1 / static_cast<float>(slab.actions));

@@ -1,5 +1,6 @@
 #include "swapsweep/base/arrays.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
@@ -13,10 +14,11 @@ TEST_CASE("signs follow their bits, and nothing past the count changes") {
     std::vector<std::uint32_t> bits(4);
     RandomStream(1, Purpose::adversary).fill(bits);
     for (const int count : {1, 15, 16, 17, 33, 100}) {
-      std::vector<float> written(128, 7);
-      write_signs(bits.data(), 0.5F, written.data(), count);
+      std::vector<float> written(128, 7), opposite(128, -7);
+      write_signs(bits.data(), 0.5F, written.data(), opposite.data(), count);
       for (int i = 0; i < 128; ++i)
         CHECK(written[i] == (i >= count ? 7 : (bits[i / 32] >> i % 32 & 1) != 0 ? -0.5 : 0.5));
+      CHECK(std::ranges::equal(written, opposite, {}, {}, std::negate()));
     }
   });
 }

@@ -10,6 +10,9 @@ namespace swapsweep {
 void add_scaled(float scale, const float* from, float* to, int count);
 void add_scaled(double scale, const float* from, double* to, int count);
 
+/// to += from, `times` times over, with the rounding of each addition. The two may be the same.
+void add_repeatedly(int times, const float* from, float* to, int count);
+
 /// to += from
 void add_narrowed(const double* from, float* to, int count);
 
@@ -24,7 +27,8 @@ void prefetch(const float* values, int count);
 
 bool all_finite(const float* values, int count);
 
-/// to[i] = −magnitude where bit i is set, and +magnitude elsewhere. Any count; nothing past it changes.
-void write_signs(const std::uint32_t* bits, float magnitude, float* to, int count);
+/// to[i] = −magnitude where bit i is set, and +magnitude elsewhere. `opposite`, if given, gets minus that.
+/// Any count; nothing past it changes.
+void write_signs(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count);
 
 }  // namespace swapsweep

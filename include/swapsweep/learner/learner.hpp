@@ -20,9 +20,12 @@ class Learner {
 
   /// It must stay valid and unchanged until `observe`.
   virtual Play play() = 0;
+  /// What `utility` calls unchanged must be as it was in the last call.
   virtual void observe(const Utility& utility) = 0;
   /// As `observe`, when nobody will look at the next `unseen` plays, so that they may be left stale.
   virtual void skim(const Utility& utility, std::int64_t /*unseen*/) { observe(utility); }
+  /// Returns to its state before the first round, or returns false if it must be made anew for that.
+  virtual bool forget() { return false; }
 };
 
 /// A learner that plays one policy a round. `observe` sets `policy`, which starts uniform.

@@ -34,9 +34,11 @@ class SequenceVector {
 class Policy : public SequenceVector {
  public:
   /// The uniform policy.
-  explicit Policy(const Tree& tree);
+  explicit Policy(const Tree& tree) : SequenceVector(tree) { make_uniform(tree); }
   /// The pure policy that takes every first action.
   static Policy first_actions(const Tree& tree);
+
+  void make_uniform(const Tree& tree);
 };
 
 /// The probability that each sequence is played: a point of the sequence-form polytope.

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "learner/running_sum.hpp"
+#include "swapsweep/tree/vectors.hpp"
+
+namespace swapsweep {
+
+/// Lets regret matching pass over a fan for as long as its policy provably stays the same.
+///
+/// If every point plays one action and the utility holds still, that action's regret stays, and the other's
+/// moves by a constant step. Nothing else happens until one crosses zero. The steps are made up later, one
+/// by one but in registers, so that every bit is as if no round had been skipped.
+class Naps {
+ public:
+  /// A round of the learner. `steps` has the tree's slots, and nobody else may use those of the fans.
+  struct Round {
+    const Utility& utility;
+    const float* policy;
+    RunningSum::View regret;
+    int rounds_to_fold;
+    bool clips;
+    float* steps;
+  };
+
+  explicit Naps(const Tree& tree) : slabs_(tree.slabs()), naps_(slabs_.size()) {}
+
+  void clear() { std::ranges::fill(naps_, Nap()); }
+
+  /// The slab's value in this round. `learn` updates its regrets and policy, and returns that value.
+  template <class Learn>
+  [[gnu::always_inline]] double value(const Round& round, std::size_t slab, const Learn& learn) {
+    Nap& nap = naps_[slab];
+    const bool changed = round.utility.changed(slab);
+    if (nap.left > 0 && !changed) {
+      ++nap.owed;
+      if (--nap.left == 0) wake(round, slab);
+      return nap.value;
+    }
+    if (changed) {
+      if (nap.left > 0) wake(round, slab);
+      nap.wait = nap.steady >= kLeastSteady ? 0 : kLeastSteady;
+      nap.steady = 0;
+    } else if (nap.steady = std::min(nap.steady + 1, kLeastSteady); --nap.wait < 0) {
+      plan(round, slab);
+    }
+    return nap.value = learn();
+  }
+
+ private:
+  /// A utility that holds for fewer rounds is not worth a try.
+  static constexpr int kLeastSteady = 7;
+
+  struct Nap {
+    double value = 0;
+    int left = 0, owed = 0;     ///< rounds that it may still skip, and has skipped
+    int steady = kLeastSteady;  ///< rounds since the utility changed, as far as that matters
+    int wait = 0;               ///< rounds until the next try
+  };
+
+  void plan(const Round& round, std::size_t slab);
+  void wake(const Round& round, std::size_t slab);
+
+  std::span<const Slab> slabs_;
+  std::vector<Nap> naps_;
+};
+
+}  // namespace swapsweep
