@@ -104,27 +104,6 @@ HWY_INLINE PackMask lanes_with_bit(const std::uint32_t* words, int bit) {
                                                                     hn::Set(tag, 1U << bit))));
 }
 
-/// `look_up` reads the first 2^kLookupBits lanes of its table, so that one permutation can serve.
-inline constexpr int kLookupBits = kWidth == 8 ? 3 : 4;
-
-/// Lane i gets the entry of `table` that `words[i]` names, from bit `shift` on.
-HWY_INLINE Pack look_up(Pack table, const std::uint32_t* words, int shift) {
-  const hn::RebindToUnsigned<Floats> tag;
-  const auto index = [&](int i)
-                         HWY_ATTR { return hn::ShiftRightSame(hn::LoadU(tag, words + i * kWidth), shift); };
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  // The instruction ignores the higher bits, which IndicesFromVec would refuse.
-  using Indices = decltype(hn::IndicesFromVec(kFloats, hn::Zero(tag)));
-  SWAPSWEEP_EACH_PART(Pack, hn::TableLookupLanes(table.part[0], Indices{index(i).raw}));
-#else
-  float entries[kLanes];
-  std::memcpy(entries, &table, sizeof entries);
-  SWAPSWEEP_EACH_PART(Pack, hn::GatherIndex(kFloats, entries,
-                                            hn::BitCast(hn::RebindToSigned<Floats>(),
-                                                        hn::And(index(i), hn::Set(tag, kLanes - 1)))));
-#endif
-}
-
 /// Random words as the midpoints of 2^23 equal steps of (0, 1).
 HWY_INLINE Pack uniforms(const std::uint32_t* words) {
   const hn::RebindToUnsigned<Floats> tag;

@@ -1,5 +1,7 @@
 #include "meter/fans.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "meter/batch.hpp"
@@ -7,36 +9,37 @@
 #define HWY_TARGET_INCLUDE "meter/fans.cpp"
 #include <hwy/foreach_target.h>
 
-#include "base/pack-inl.hpp"
+#include "meter/keys-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
 namespace {
 
 constexpr int kWordPoints = ChoiceWord::kPoints;
+constexpr int kAhead = PackedFan::kSpareWords;
 
-/// The probabilities of all outcomes of each group of `kLookupBits` neighbouring points, for the first
+/// The probabilities of all outcomes of each group of `Keys::kBits` neighbouring points, for the first
 /// `kPoints` of a word. A strategy looks its own up by its bits.
 template <int kPoints>
 struct Outcomes {
-  static constexpr int kGroups = ceil_div(kPoints, kLookupBits);
+  static constexpr int kGroups = ceil_div(kPoints, Keys::kBits);
   Pack tables[kGroups];
 
   HWY_INLINE Outcomes(const float* first, const float* second) {
 #pragma GCC unroll 32
     for (int p = 0; p < kPoints; ++p) {
-      const Pack chance = select(lanes_with_index_bit(p % kLookupBits), splat(second[p]), splat(first[p]));
-      tables[p / kLookupBits] = p % kLookupBits == 0 ? chance : tables[p / kLookupBits] * chance;
+      const Pack chance = select(lanes_with_index_bit(p % Keys::kBits), splat(second[p]), splat(first[p]));
+      tables[p / Keys::kBits] = p % Keys::kBits == 0 ? chance : tables[p / Keys::kBits] * chance;
     }
   }
 
   /// The product over groups `kBegin` to `kEnd`, as a balanced tree so that little waits.
   template <int kBegin = 0, int kEnd = kGroups>
-  HWY_INLINE Pack probability(const PackedWord& word) const {
+  HWY_INLINE Pack probability(const Keys& keys) const {
     if constexpr (kEnd - kBegin == 1) {
-      return look_up(tables[kBegin], word.bits.data(), kBegin * kLookupBits);
+      return keys.look_up(tables[kBegin], kBegin * Keys::kBits);
     } else {
-      return probability<kBegin, (kBegin + kEnd) / 2>(word) * probability<(kBegin + kEnd) / 2, kEnd>(word);
+      return probability<kBegin, (kBegin + kEnd) / 2>(keys) * probability<(kBegin + kEnd) / 2, kEnd>(keys);
     }
   }
 };
@@ -80,8 +83,11 @@ struct Passage {
     std::ptrdiff_t kept = 0;
     for (std::ptrdiff_t i = 0; i < count; ++i) {
       const std::ptrdiff_t v = kFirst ? i : living[i];
+      hwy::Prefetch(words[v + kAhead].bits.data());
+      hwy::Prefetch(words[v + kAhead].scale.data());
       const Pack earlier = kFirst ? enter(v) : load(running + i * kLanes);
-      const Pack ratio = earlier * load(words[v].scale.data()) * outcomes.probability(words[v]);
+      const Pack ratio =
+          earlier * load(words[v].scale.data()) * outcomes.probability(Keys(words[v].bits.data()));
       if (bits_of_mask(negligible < ratio) == 0) continue;
       if (kLast) {
         leave(v, ratio);
@@ -94,22 +100,26 @@ struct Passage {
     words += visit_count;
   }
 
+  template <bool kFirst, int kPoints = kWordPoints>
+  HWY_INLINE void pass_at_least(int points, const float* first, const float* second) {
+    if constexpr (kPoints > 4)
+      if (points <= kPoints - 4) return pass_at_least<kFirst, kPoints - 4>(points, first, second);
+    pass<kFirst, true, kPoints>(first, second);
+  }
+
   template <bool kFirst>
   HWY_INLINE void pass_last(int word) {
     const int begin = word * kWordPoints, points = slab.points - begin;
     const float* first = policy + slab.first + begin;
     const float* second = first + slab.stride;
     alignas(64) float padded[kWordPoints];
-    if (points % 8 != 0) {
+    if (points % 4 != 0) {
       // Padding is sure to take the first action.
       for (int p = 0; p < points; p += kLanes)
         store(select(first_lanes(points - p), load(first + p), splat(1)), padded + p);
       first = padded;
     }
-    if (points > 24) return pass<kFirst, true, 32>(first, second);
-    if (points > 16) return pass<kFirst, true, 24>(first, second);
-    if (points > 8) return pass<kFirst, true, 16>(first, second);
-    pass<kFirst, true, 8>(first, second);
+    pass_at_least<kFirst>(points, first, second);
   }
 
   HWY_INLINE void run() {
@@ -168,7 +178,7 @@ Fans::Fans(const Tree& tree, std::span<const Strategy> batch, float negligible) 
     }
   }
   for (PackedFan& fan : fans) {
-    fan.words.resize(words_of(fan.slab) * fan.visits.size());
+    fan.words.resize(words_of(fan.slab) * fan.visits.size() + PackedFan::kSpareWords);
     fan.start.resize(kLanes * fan.visits.size());
   }
 
