@@ -16,23 +16,33 @@ void add_floats(float scale, const float* from, float* to, int count) {
   for (int i = 0; i < count; i += kLanes) store(mul_add(splat(scale), load(from + i), load(to + i)), to + i);
 }
 
-/// Several sums at a time, since each addition waits for the one before.
-template <int kPacks>
-HWY_INLINE void repeat_packs(int times, const float* from, float* to, int count) {
-  int at = 0;
-  for (; at + kPacks * kLanes <= count; at += kPacks * kLanes) {
-    Pack terms[kPacks], sums[kPacks];
+/// Calls `visit(first float, sums)` for ever smaller tiles of packs, which stay in registers. A tile has
+/// several sums, since each addition waits for the one before.
+template <int kPacks = std::max(8 / kParts, 1), class Visit>
+HWY_INLINE void for_each_tile(int at, int count, const Visit& visit) {
+  for (Pack sums[kPacks]; at + kPacks * kLanes <= count; at += kPacks * kLanes) visit(at, sums);
+  if constexpr (kPacks > 1) for_each_tile<kPacks / 2>(at, count, visit);
+}
+
+HWY_FLATTEN void repeat_floats(int times, const float* from, float* to, int count) {
+  for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) HWY_ATTR {
+    Pack terms[kPacks];
     for (int i = 0; i < kPacks; ++i)
       terms[i] = load(from + at + i * kLanes), sums[i] = load(to + at + i * kLanes);
     for (int time = 0; time < times; ++time)
       for (int i = 0; i < kPacks; ++i) sums[i] = sums[i] + terms[i];
     for (int i = 0; i < kPacks; ++i) store(sums[i], to + at + i * kLanes);
-  }
-  if constexpr (kPacks > 1) repeat_packs<kPacks / 2>(times, from + at, to + at, count - at);
+  });
 }
 
-void repeat_floats(int times, const float* from, float* to, int count) {
-  repeat_packs<std::max(8 / kParts, 1)>(times, from, to, count);
+HWY_FLATTEN void sum_floats(std::span<const Scaled> terms, float* to, int count) {
+  for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) HWY_ATTR {
+    for (Pack& sum : sums) sum = splat(0);
+    for (const Scaled& term : terms)
+      for (int i = 0; i < kPacks; ++i)
+        sums[i] = mul_add(splat(term.scale), load(term.values + at + i * kLanes), sums[i]);
+    for (int i = 0; i < kPacks; ++i) store(sums[i], to + at + i * kLanes);
+  });
 }
 
 void add_to_doubles(double scale, const float* from, double* to, int count) {
@@ -75,6 +85,7 @@ namespace swapsweep {
 
 HWY_EXPORT(add_floats);
 HWY_EXPORT(repeat_floats);
+HWY_EXPORT(sum_floats);
 HWY_EXPORT(add_to_doubles);
 HWY_EXPORT(add_from_doubles);
 HWY_EXPORT(scale_floats);
@@ -96,6 +107,10 @@ void add_repeatedly(int times, const float* from, float* to, int count) {
 
 void add_narrowed(const double* from, float* to, int count) {
   HWY_DYNAMIC_DISPATCH(add_from_doubles)(from, to, count);
+}
+
+void set_sum(std::span<const Scaled> terms, float* to, int count) {
+  HWY_DYNAMIC_DISPATCH(sum_floats)(terms, to, count);
 }
 
 void set_scaled(float scale, const float* from, float* to, int count) {

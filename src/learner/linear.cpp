@@ -3,7 +3,6 @@
 #include <Eigen/LU>
 
 #include "learner/entries.hpp"
-#include "swapsweep/base/arrays.hpp"
 
 #define HWY_TARGET_INCLUDE "learner/linear.cpp"
 #include <hwy/foreach_target.h>
@@ -125,9 +124,10 @@ bool LinearLearner::iterate(int steps) {
   Eigen::Map<Eigen::ArrayXf> plan(plan_.data(), plan_.size()), mapped(mapped_.data(), mapped_.size());
   for (int step = 0; step < steps; ++step) {
     poll_();
-    mapped = 0;
+    terms_.clear();
     for (const Sequence r : tree.numbered())
-      if (plan_[r] > 0) add_scaled(plan_[r], image(r).data(), mapped_.data(), mapped_.size());
+      if (plan_[r] > 0) terms_.push_back({plan_[r], image(r).data()});
+    set_sum(terms_, mapped_.data(), mapped_.size());
     if ((mapped - plan).abs().maxCoeff() < kResidual) return true;
     plan = (plan + mapped) / 2;
   }

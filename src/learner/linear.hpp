@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "swapsweep/base/arrays.hpp"
 #include "swapsweep/learner/learner.hpp"
 #include "swapsweep/tree/evaluate.hpp"
 
@@ -44,6 +45,7 @@ class LinearLearner final : public PolicyLearner {
   std::vector<std::vector<Question*>> questions_;  ///< by the number of r: those of the points under it
   SequenceVector scratch_;
   Plan plan_, mapped_;
+  std::vector<Scaled> terms_;
 };
 
 }  // namespace swapsweep

@@ -3,21 +3,25 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 namespace swapsweep {
 namespace {
 
-/// On file, a round is a mark for each place, then the policies of the fresh ones.
+/// A round is a mark for each place, then the policies of the fresh ones.
 struct Mark {
   double weight;
   std::int64_t fresh;
 };
 
-class Recorder final : public Learner {
+}  // namespace
+
+class Recording::Recorder final : public Learner {
  public:
-  Recorder(std::unique_ptr<Learner> learner, const File& file) : learner_(std::move(learner)), file_(file) {}
+  Recorder(std::unique_ptr<Learner> learner, Recording& recording)
+      : learner_(std::move(learner)), recording_(recording) {}
 
   Play play() override {
     const Play play = learner_->play();
@@ -34,20 +38,24 @@ class Recorder final : public Learner {
 
  private:
   void write(std::span<const std::byte> bytes) {
-    file_.write_at(offset_, bytes);
+    if (!recording_.file_) return void(recording_.pieces_.emplace_back(bytes.begin(), bytes.end()));
+    recording_.file_->write_at(offset_, bytes);
     offset_ += std::ssize(bytes);
   }
 
   std::unique_ptr<Learner> learner_;
-  const File& file_;
+  Recording& recording_;
   std::int64_t offset_ = 0;
   std::vector<Mark> marks_;
 };
 
-class Replayer final : public Learner {
+class Recording::Replayer final : public Learner {
  public:
-  Replayer(const Tree& tree, int places, const File& file)
-      : file_(file), marks_(places), policies_(places, Policy(tree)), play_(places) {}
+  explicit Replayer(const Recording& recording)
+      : recording_(recording),
+        marks_(recording.places_),
+        policies_(marks_.size(), Policy(recording.tree_)),
+        play_(marks_.size()) {}
 
   Play play() override {
     read(std::as_writable_bytes(std::span(marks_)));
@@ -63,20 +71,37 @@ class Replayer final : public Learner {
 
  private:
   void read(std::span<std::byte> bytes) {
-    file_.read_at(offset_, bytes);
+    if (!recording_.file_) return void(std::ranges::copy(recording_.pieces_.at(pieces_++), bytes.begin()));
+    recording_.file_->read_at(offset_, bytes);
     offset_ += std::ssize(bytes);
   }
 
-  const File& file_;
+  const Recording& recording_;
   std::int64_t offset_ = 0;
   std::vector<Mark> marks_;
+  std::size_t pieces_ = 0;
   std::vector<Policy> policies_;
   std::vector<Component> play_;
 };
 
-}  // namespace
+double Recording::bytes_per_round(const LearnerTraits& traits, const Shape& shape) {
+  constexpr double kPerPiece = 48;
+  return kPerPiece + sizeof(Mark) * traits.places + traits.fresh_per_round * (kPerPiece + 4 * shape.slots);
+}
 
-Recording::Recording(const Tree& tree, int places) : tree_(tree), places_(places) {
+std::optional<Recording::Medium> Recording::medium_for(const LearnerTraits& traits, const Shape& shape,
+                                                       std::int64_t rounds) {
+  if (!traits.repeatable) return Medium::file;
+  constexpr double kMostBytes = 0x1p26, kLeastNanosecondsPerByte = 4;
+  const double bytes = bytes_per_round(traits, shape);
+  // A pure play is mostly measured in one replay.
+  const bool pays = !traits.pure && traits.round_nanoseconds > kLeastNanosecondsPerByte * bytes;
+  if (pays && bytes * static_cast<double>(rounds) <= kMostBytes) return Medium::memory;
+  return std::nullopt;
+}
+
+Recording::Recording(const Tree& tree, int places, Medium medium) : tree_(tree), places_(places) {
+  if (medium == Medium::memory) return;
   std::string path = std::filesystem::temp_directory_path() / "swapsweep-plays-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) throw Error("{}: cannot create: {}; set TMPDIR", path, std::strerror(errno));
@@ -84,12 +109,10 @@ Recording::Recording(const Tree& tree, int places) : tree_(tree), places_(places
   file_ = File(descriptor, path);
 }
 
-std::unique_ptr<Learner> Recording::record(std::unique_ptr<Learner> learner) const {
-  return std::make_unique<Recorder>(std::move(learner), file_);
+std::unique_ptr<Learner> Recording::record(std::unique_ptr<Learner> learner) {
+  return std::make_unique<Recorder>(std::move(learner), *this);
 }
 
-std::unique_ptr<Learner> Recording::replay() const {
-  return std::make_unique<Replayer>(tree_, places_, file_);
-}
+std::unique_ptr<Learner> Recording::replay() const { return std::make_unique<Replayer>(*this); }
 
 }  // namespace swapsweep

@@ -27,8 +27,9 @@ std::unique_ptr<Learner> Match::start_learner(std::size_t seat) {
                                tree,
                                RandomStream(lineup_.seed, Purpose::learner).branch(seat),
                                poll_});
-  if (lineup_.traits[seat].repeatable) return learner;
-  recording = std::make_unique<Recording>(tree, lineup_.traits[seat].places);
+  const auto medium = Recording::medium_for(lineup_.traits[seat], seats_[seat].outline.shape, lineup_.rounds);
+  if (!medium) return learner;
+  recording = std::make_unique<Recording>(tree, lineup_.traits[seat].places, *medium);
   return recording->record(std::move(learner));
 }
 

@@ -30,13 +30,20 @@ Numbers combine(std::span<const Numbers> players) {
   return all;
 }
 
-/// Of playing one round once, in nanoseconds, with nothing measured.
-double round_time(const Lineup& lineup) {
+std::optional<Recording::Medium> recorded_in(const Lineup& lineup, std::size_t seat) {
+  return Recording::medium_for(lineup.traits[seat], lineup.outlines[seat].shape, lineup.rounds);
+}
+
+/// Of playing one round, for the first time or again, in nanoseconds and with nothing measured.
+double round_time(const Lineup& lineup, bool again) {
   const bool adaptive = lineup.game || lineup.registry.adversaries[lineup.adversary->name].adaptive;
   double time = 30 + (lineup.game ? 0.35 * lineup.game->terms() : 0);
   for (std::size_t i = 0; i < lineup.outlines.size(); ++i) {
     const Outline& outline = lineup.outlines[i];
-    time += lineup.traits[i].round_nanoseconds + (adaptive ? 0.1 * outline.shape.slots * outline.places : 0);
+    time += again && recorded_in(lineup, i)
+                ? 0.1 * Recording::bytes_per_round(lineup.traits[i], outline.shape)
+                : lineup.traits[i].round_nanoseconds;
+    if (adaptive) time += 0.1 * outline.shape.slots * outline.places;
     for (const UtilityPart& part : outline.profile) {
       const bool drawn =
           part.form == UtilityPart::Form::dense && !adaptive && lineup.adversary->name != "hard";
@@ -125,7 +132,7 @@ std::optional<std::string> Simulator::obstacle(const Lineup& lineup, Measures me
 
 Cost Simulator::cost(const Lineup& lineup, Measures measures, std::int64_t prefix) const {
   if (const auto reason = obstacle(lineup, measures)) throw InputError("{}", *reason);
-  const double per_round = round_time(lineup) * 1e-9;
+  const double per_round = round_time(lineup, true) * 1e-9;
   const auto one_measurement = [&](std::int64_t rounds, Measures asked) {
     Cost total;
     int replays = 1;
@@ -135,12 +142,12 @@ Cost Simulator::cost(const Lineup& lineup, Measures measures, std::int64_t prefi
       total.bytes += own.bytes;
       replays = std::max(replays, own.replays);
     }
-    if (!lineup.traits[0].repeatable) replays = 1;
     total.seconds += replays * static_cast<double>(rounds) * per_round;
     return total;
   };
 
   Cost total = one_measurement(prefix, measures);
+  total.seconds += static_cast<double>(prefix) * (round_time(lineup, false) * 1e-9 - per_round);
   if ((measures & kCheckpoints) != 0)
     for (const std::int64_t rounds : checkpoint_rounds(prefix, settings_.checkpoints))
       if (rounds < prefix) {
@@ -158,6 +165,8 @@ Cost Simulator::cost(const Lineup& lineup, Measures measures, std::int64_t prefi
     const Shape& shape = lineup.outlines[i].shape;
     total.seconds += 1e-9 * (5000 + 20 * shape.sequences);
     total.bytes += lineup.traits[i].bytes + 40 * shape.slots + (lineup.game ? 150 * shape.points : 0);
+    if (recorded_in(lineup, i) == Recording::Medium::memory)
+      total.bytes += static_cast<double>(prefix) * Recording::bytes_per_round(lineup.traits[i], shape);
   }
   if (lineup.game) total.bytes += 12 * lineup.game->terms();
   return total;

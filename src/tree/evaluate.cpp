@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "swapsweep/base/arrays.hpp"
 #include "swapsweep/base/error.hpp"
 
 #define HWY_TARGET_INCLUDE "tree/evaluate.cpp"
@@ -115,9 +114,10 @@ const Plan& MeanPlan::update(Play play) {
   for (std::size_t place = 0; place < play.size(); ++place)
     if (play[place].fresh) make_plan(tree_, *play[place].policy, plans_[place]);
   if (play.size() == 1) return plans_[0];
-  std::fill_n(mean_.data(), mean_.size(), 0);
+  terms_.clear();
   for (std::size_t place = 0; place < play.size(); ++place)
-    add_scaled(static_cast<float>(play[place].weight), plans_[place].data(), mean_.data(), mean_.size());
+    terms_.push_back({static_cast<float>(play[place].weight), plans_[place].data()});
+  set_sum(terms_, mean_.data(), mean_.size());
   return mean_;
 }
 

@@ -66,11 +66,25 @@ namespace {
 /// The index at which the running sum of `chance` passes `fraction` of the total. Never one with chance 0.
 template <class Chance>
 int index_at(int count, double fraction, Chance chance) {
-  double total = 0;
-  for (int i = 0; i < count; ++i) total += chance(i);
-  double left = fraction * total;
+  // Four sums side by side do not wait for each other, and whole runs of a wide point can be passed over.
+  constexpr int kRun = 256;
+  const auto sum = [&](int begin, int end) {
+    double a = 0, b = 0, c = 0, d = 0;
+    for (; begin + 4 <= end; begin += 4)
+      a += chance(begin), b += chance(begin + 1), c += chance(begin + 2), d += chance(begin + 3);
+    for (; begin < end; ++begin) a += chance(begin);
+    return (a + b) + (c + d);
+  };
+  double left = fraction * sum(0, count);
+  int first = 0;
+  double rest = left;
+  for (int begin = 0; count > kRun && begin < count && rest >= 0; begin += kRun) {
+    const double own = sum(begin, std::min(count, begin + kRun));
+    if (own > 0) first = begin, left = rest;
+    rest -= own;
+  }
   int found = 0;
-  for (int i = 0; i < count && left >= 0; ++i) {
+  for (int i = first; i < count && left >= 0; ++i) {
     if (chance(i) > 0) found = i;
     left -= chance(i);
   }

@@ -115,13 +115,15 @@ TEST_CASE("a recording makes the same plays again") {
   plain::Random random(16);
   const Tree tree = rows_tree(2, 9);
   const auto utilities = random_utilities(plain::problem_of(tree), 30, random);
-  Contestant own("treeswap:branching=3", tree, 30);
-  const Recording recording(tree, own.traits.places);
-  own.learner = recording.record(std::move(own.learner));
-  const plain::Run first = own.play(utilities);
-  own.learner = recording.replay();
-  CHECK(flattened(own.play(random_utilities(plain::problem_of(tree), 30, random)), 30) ==
-        flattened(first, 30));
+  for (const auto medium : {Recording::Medium::memory, Recording::Medium::file}) {
+    Contestant own("treeswap:branching=3", tree, 30);
+    Recording recording(tree, own.traits.places, medium);
+    own.learner = recording.record(std::move(own.learner));
+    const plain::Run first = own.play(utilities);
+    own.learner = recording.replay();
+    CHECK(flattened(own.play(random_utilities(plain::problem_of(tree), 30, random)), 30) ==
+          flattened(first, 30));
+  }
 }
 
 TEST_CASE("a user's learner that makes a bad play is stopped in that round") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 // Vector loops over arrays. Unless stated, a count is a multiple of `kLanes`.
 
@@ -15,6 +16,14 @@ void add_repeatedly(int times, const float* from, float* to, int count);
 
 /// to += from
 void add_narrowed(const double* from, float* to, int count);
+
+struct Scaled {
+  float scale;
+  const float* values;
+};
+
+/// to = the sum of the terms, in their order
+void set_sum(std::span<const Scaled> terms, float* to, int count);
 
 /// to = scale · from
 void set_scaled(float scale, const float* from, float* to, int count);

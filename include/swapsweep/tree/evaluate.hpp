@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "swapsweep/base/arrays.hpp"
 #include "swapsweep/tree/vectors.hpp"
 
 namespace swapsweep {
@@ -47,6 +48,7 @@ class MeanPlan {
  private:
   const Tree& tree_;
   std::vector<Plan> plans_;
+  std::vector<Scaled> terms_;
   Plan mean_;
 };
 
