@@ -69,9 +69,10 @@ HWY_INLINE void for_each_weighted(const Panel& panel, const PackWeights& weights
 template <int kColumns, class Pass>
 HWY_INLINE void add_to_tile(const Pass& pass, int terms, std::ptrdiff_t column, float* sums) {
   Pack tile[kColumns];
-  for (Pack& sum : tile) sum = splat(0);
+#pragma GCC unroll 20
+  for (int c = 0; c < kColumns; ++c) tile[c] = splat(0);
   for (int term = 0; term < terms; ++term) pass.add(term, column, tile);
-#pragma GCC unroll 16
+#pragma GCC unroll 20
   for (int c = 0; c < kColumns; ++c) store(row(sums, column + c) + tile[c], sums + (column + c) * kLanes);
 }
 
