@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "meter/gains.hpp"
+#include "meter/weighted_sums.hpp"
 #include "swapsweep/tree/triggers.hpp"
 
 namespace swapsweep {
@@ -26,70 +26,83 @@ double most_played(const Outline& outline, double rounds) {
   return std::min(outline.shape.strategies, policies(outline, rounds));
 }
 
-/// `Cost` with its time in nanoseconds, split into what is paid once and what is paid for each watcher.
-struct Rates {
-  double time = 0, bytes = 0;
-  double watcher_time = 0, watcher_bytes = 0;
-};
-
 /// Whether the tree is mostly fans, as far as its shape tells.
 bool mostly_fans(const Shape& shape) {
   return shape.slots < 3 * shape.points + 2 * kLanes * shape.slabs &&
          shape.points >= kLeastSiblings * shape.slabs / 2;
 }
 
-/// Of `WeightedSums`, when the rounds are `share` of a run and `overlap` of the weights are above zero.
-Rates weighted_sum_rates(const Outline& outline, double share, double watchers, double overlap) {
-  Rates rates{.bytes = 4 * kLanes * outline.shape.slots};
+/// `is_choice_of_fans`, as far as a shape tells.
+bool like_choice_of_fans(const Shape& shape) {
+  return mostly_fans(shape) && shape.reach <= shape.last_points + 1 &&
+         shape.points <= 1 + shape.last_points * std::max(shape.slabs - 1, 1.0);
+}
+
+/// One replay's work for some watchers.
+struct Load {
+  const Outline& outline;
+  double rounds;
+  double share;  ///< of the run that those rounds are
+  double watchers;
+  double overlap = 1;  ///< the share of their weights that are above zero
+  bool deferred = false;
+
+  [[nodiscard]] double lanes() const { return kLanes * std::ceil(watchers / kLanes); }
+  /// A pack has weight wherever any of its lanes does, and every round has weight in some pack.
+  [[nodiscard]] double live_lanes() const { return std::min(lanes(), overlap * watchers + 2 * kLanes); }
+};
+
+/// Of `WeightedSums`. Like the next, it is in nanoseconds.
+Cost weighted_sums_cost(const Load& load) {
+  const Shape& shape = load.outline.shape;
+  const bool by_slab = mostly_fans(shape) && shape.slabs <= 128;
   // A profile of one part does not show that each fan is a zone, with weights of its own.
-  const bool hidden_zones =
-      outline.profile.size() == 1 && mostly_fans(outline.shape) && outline.shape.slabs <= 128;
-  const double zones = hidden_zones ? std::max(outline.shape.slabs - 1, 1.0) : 1;
-  for (const UtilityPart& part : outline.profile) {
-    const double stretches = std::ceil(part.stretches * share);
-    const double columns = part.form == Form::dense    ? part.slots
-                           : part.form == Form::sparse ? 0
-                                                       : part.slots / 2;
-    const double stored = part.form == Form::signs ? columns / 4 : 4 * columns;
-    const double product =
-        part.form == Form::sparse ? 8 : columns * (part.form == Form::signs ? 0.003 : 0.01);
-    const double live = std::min(1.0, overlap + 192 / (stretches + 1));
-    rates.time += stretches * (20 + 0.1 * part.slots);
-    rates.watcher_time += stretches * (0.1 * zones + live * (0.1 + product)) + 0.2 * part.slots;
-    // Panels grow to the size of the totals, and then the totals appear.
-    const double panel = 4 * zones + stored / watchers,
-                 totals = 8 * (part.form == Form::sparse ? part.slots : columns);
-    const double held = std::max(totals, 2 * 192 * panel);
-    rates.watcher_bytes += stretches * panel <= held ? 1.3 * stretches * panel : held + totals;
+  const double zones = by_slab && load.outline.profile.size() == 1 ? std::max(shape.slabs - 1, 1.0) : 1;
+  const double all_columns = by_slab ? shape.slots / 2 : shape.slots;
+  double time = 0, waiting = load.deferred ? 0 : 4.1 * load.rounds * load.live_lanes();
+  for (const UtilityPart& part : load.outline.profile) {
+    const double stretches = std::ceil(part.stretches * load.share);
+    const double columns = part.form == Form::sparse ? kLanes : by_slab ? part.slots / 2 : part.slots;
+    const double product = columns * (part.form == Form::signs    ? 0.0033
+                                      : part.form == Form::sparse ? 0.05
+                                                                  : 0.0105);
+    time += stretches * (20 * zones + 0.1 * part.slots + load.live_lanes() * (0.1 * zones + product));
+    waiting += stretches * (40 * zones + (part.form == Form::signs ? 0.2 : 4) * columns);
   }
-  return rates;
+  const double totals = 8 * all_columns * load.lanes();
+  const double chapters = std::max(waiting / WeightedSums::chapter_bytes(totals),
+                                   load.deferred ? load.rounds / (WeightedSums::kMostDeferred * kBlock) : 0);
+  time += 0.1 * all_columns *
+          (load.lanes() + (chapters > 1 ? 5 * load.lanes() + chapters * load.live_lanes() : 0));
+  return {time, 8 * kLanes * shape.slots + (chapters > 1 ? waiting / chapters + totals : waiting)};
 }
 
 /// Of `Gains`.
-Rates gain_rates(const Outline& outline, double rounds, double share, double watchers, double overlap) {
+Cost gains_cost(const Load& load) {
+  const Outline& outline = load.outline;
   const Shape& shape = outline.shape;
-  Rates rates = weighted_sum_rates(outline, share, watchers, overlap);
-  const double count = policies(outline, rounds);
-  const double columns = std::min(shape.slots / 2, watchers * (shape.reach + 1));
-  // Fans take four points in one factor, and 32 in one word of memory.
-  const bool fans = mostly_fans(shape);
-  const double factors = fans ? shape.reach / 4 : shape.reach;
-  rates.time += count * 0.2 * columns + 2000;
-  rates.bytes += 4 * columns * std::min<double>(kBlock, count + kLanes) + 8 * shape.slots;
-  rates.watcher_time +=
-      count * (0.15 + 0.012 * factors * overlap) + 0.03 * rounds * outline.places + 60 + 10 * shape.slabs;
-  rates.watcher_bytes += 4 * (kBlock + outline.places) + 100 + (fans ? 2 : 32) * factors;
-  return rates;
-}
-
-double batch_within(const Rates& rates, Method method, double strategies) {
-  // Strategies are cheap to list, so they come in batches that stay in the cache. A replay for samples
-  // costs as much as a few hundred of them, so those are split only to save a great deal of memory.
-  if (method == Method::enumerated) return std::min(strategies, 32768.0);
-  const double budget = method == Method::enumerated ? 0x1p23 : 0x1p31;
-  const double least = method == Method::enumerated ? 1024 : 64;
-  const double most = std::clamp(std::floor(budget / rates.watcher_bytes), least, 4096.0);
-  return std::ceil(strategies / std::ceil(strategies / most));
+  const double count = policies(outline, load.rounds), lanes = load.lanes();
+  const double columns = std::min(shape.slots / 2, load.watchers * (shape.reach + 1));
+  Cost cost = weighted_sums_cost(load);
+  cost.seconds += 2000 + 0.04 * load.rounds * load.live_lanes() + lanes * (5 + shape.slabs);
+  cost.bytes += lanes * 4 * (outline.places + 4);
+  if (load.deferred) {
+    const double fans = std::ceil(std::max(shape.slabs - 1, 1.0) * load.watchers / shape.strategies);
+    cost.seconds += count * (fans * (5 + shape.reach) + 0.05 * load.live_lanes());
+    cost.bytes +=
+        fans * (8 * shape.reach + 64) * std::min<double>(count, WeightedSums::kMostDeferred * kBlock);
+  } else if (like_choice_of_fans(shape)) {
+    const double entered = std::min(1.0, 4 * load.overlap);
+    cost.seconds += count * (entered * (15 * shape.slabs + 0.2 * columns) +
+                             load.live_lanes() * (0.1 + 0.004 * shape.reach));
+    cost.bytes += lanes * (4 * kBlock + 100 + 0.5 * shape.reach);
+  } else {
+    cost.seconds += count * (0.5 * columns + 0.03 * lanes + 0.012 * shape.reach * load.live_lanes()) +
+                    lanes * (60 + 10 * shape.reach);
+    cost.bytes += 4 * columns * std::min<double>(kBlock, count + kLanes) +
+                  lanes * (4 * kBlock + 100 + 32 * shape.reach);
+  }
+  return cost;
 }
 
 }  // namespace
@@ -110,8 +123,14 @@ Method choose_method(const Outline& outline, std::int64_t rounds, MeterChoice ch
 }
 
 std::int64_t batch_size(const Outline& outline, std::int64_t rounds, Method method, double strategies) {
-  const Rates rates = gain_rates(outline, static_cast<double>(rounds), 1, std::min(strategies, 1024.0), 1);
-  return static_cast<std::int64_t>(batch_within(rates, method, strategies));
+  // Strategies are cheap to list, so they come in batches that stay in the cache. A replay for samples
+  // costs as much as a few hundred of them, so those are split only to save a great deal of memory.
+  const bool listed = method == Method::enumerated, deferred = listed && like_choice_of_fans(outline.shape);
+  const double budget = listed ? 0x1p25 : 0x1p31, least = listed ? 1024 : 64;
+  Load load{outline, static_cast<double>(rounds), 1, deferred ? 65536.0 : 4096.0, 1, deferred};
+  while (load.watchers > least && (load.watchers >= 2 * strategies || gains_cost(load).bytes > budget))
+    load.watchers /= 2;
+  return static_cast<std::int64_t>(std::ceil(strategies / std::ceil(strategies / load.watchers)));
 }
 
 std::optional<std::string> meter_obstacle(const Shape& shape, Measures measures) {
@@ -143,10 +162,12 @@ MeterCost meter_cost(const Outline& outline, std::int64_t rounds, std::int64_t p
     const bool sampled = method == Method::sampled;
     const double strategies = sampled ? static_cast<double>(settings.samples) : shape.strategies;
     const auto batch = static_cast<double>(batch_size(outline, prefix, method, strategies));
-    const Rates rates = gain_rates(outline, length, share, batch, sampled ? outline.overlap : 1);
+    const Cost own = gains_cost({outline, length, share, sampled ? batch * outline.distinct : batch,
+                                 sampled ? outline.overlap : 1, !sampled && like_choice_of_fans(shape)});
     const double batches = std::ceil(strategies / batch);
-    time += batches * rates.time + strategies * rates.watcher_time;
-    bytes += rates.bytes + batch * rates.watcher_bytes;
+    const double draw = 100 + shape.reach + 0.3 * shape.sequences / std::max(shape.points, 1.0);
+    time += batches * own.seconds + (sampled ? strategies * draw : 0);
+    bytes += own.bytes;
     replays = batches + (sampled ? 1 : 0);
   }
 
@@ -156,10 +177,10 @@ MeterCost meter_cost(const Outline& outline, std::int64_t rounds, std::int64_t p
     bytes += 60 * shape.nested_sequences + 4 * shape.slots * outline.places;
   }
   if ((measures & kLinear) != 0) {
-    const Rates rates = weighted_sum_rates(outline, share, shape.slots, 1);
-    time += mean_plan + rates.time + shape.slots * rates.watcher_time + 2 * shape.sequences * shape.sequences;
-    bytes += rates.bytes + shape.slots * (rates.watcher_bytes + 4 * outline.places) +
-             8 * shape.points * shape.points;
+    const Cost sums =
+        weighted_sums_cost({outline, length, share, shape.slots, outline.places == 1 ? outline.overlap : 1});
+    time += mean_plan + sums.seconds + 2 * shape.sequences * shape.sequences;
+    bytes += sums.bytes + 4 * shape.slots * (kBlock + outline.places) + 8 * shape.points * shape.points;
   }
   return {{time * 1e-9, bytes}, static_cast<int>(replays)};
 }

@@ -47,9 +47,11 @@ struct Panel {
   /// their weights are: a byte for each row of running sums, the block, and a flag.
   class Shortcut {
    public:
+    static constexpr Mark kMostBlocks = 1 << 15;
+
     explicit Shortcut(std::span<const Stretch> group);
     [[nodiscard]] bool usable() const { return word_ >> 63 != 0; }
-    [[nodiscard]] Mark block() const { return word_ >> 48 & 0x7FFF; }
+    [[nodiscard]] Mark block() const { return word_ >> 48 & (kMostBlocks - 1); }
     [[nodiscard]] std::size_t row(int i) const { return word_ >> 8 * i & 0xFF; }
 
    private:

@@ -153,7 +153,7 @@ struct SignPass {
     std::uint64_t bytes = 0;
 #pragma GCC unroll 20
     for (int c = 0; c < kColumns; ++c) {
-      if (c % 8 == 0) std::memcpy(&bytes, own + c, sizeof bytes);
+      if (c % 8 == 0) std::memcpy(&bytes, own + c, std::min(8, kColumns - c));
       tile[c] = tile[c] + load(table + (bytes >> c % 8 * 8 & 0xFF) * (kLanes / Panel::kSignUnit));
     }
   }

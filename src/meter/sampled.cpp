@@ -83,11 +83,13 @@ class SampledMeter final : public Meter {
 
   bool finish(Numbers& numbers) override {
     gains_->finish([&](int i, double gain, double weight) { add(gain / weight, distinct_[i].count); });
+    measured_ += static_cast<double>(distinct_.size());
     gains_.reset();
     if (drawing_->size() > 0) return false;
     numbers.swap_regret = mean_;
     numbers.swap_regret_se = std::sqrt(squares_ / (count_ - 1) / count_);
     numbers.samples = count_;
+    numbers.distinct = measured_ / count_;
     return true;
   }
 
@@ -117,7 +119,7 @@ class SampledMeter final : public Meter {
   std::unique_ptr<Strategies> drawing_, measuring_;
   std::vector<Repeated> distinct_;  ///< of `measuring_`
   std::unique_ptr<Gains> gains_;
-  double count_ = 0, mean_ = 0, squares_ = 0;
+  double measured_ = 0, count_ = 0, mean_ = 0, squares_ = 0;
 };
 
 }  // namespace

@@ -11,9 +11,6 @@ namespace {
 
 using Form = Panel::Form;
 
-/// Within a chapter, sums are in single precision.
-constexpr Mark kMostBlocks = 512;
-constexpr std::size_t kMostDeferred = 64;
 constexpr int kMostInTile = 4;
 
 }  // namespace
@@ -48,7 +45,9 @@ WeightedSums::WeightedSums(const MeterContext& context, int watchers)
 void WeightedSums::add_round(const Utility& utility) {
   if (waiting_ == 0) {
     const auto held = static_cast<double>(arena_.bytes() + sizeof(float*) * running_.size());
-    if (held >= chapter_bytes_ || blocks_ == kMostBlocks || deferred_.size() >= kMostDeferred) end_chapter();
+    if (held >= chapter_bytes_ || blocks_ == Panel::Shortcut::kMostBlocks ||
+        deferred_.size() >= kMostDeferred)
+      end_chapter();
   }
   const auto start_stretch = [&](Zone& zone) {
     end_stretch(zone);

@@ -17,6 +17,9 @@ namespace swapsweep {
 /// totals would. A run of one chapter needs no totals.
 class WeightedSums {
  public:
+  /// The most deferred blocks in a chapter, so that a pack's weights stay in the cache.
+  static constexpr std::size_t kMostDeferred = 64;
+
   /// The result for one pack.
   struct Sums {
     float* values;  ///< [slot][lane], which the visitor may change. Padding means nothing.

@@ -26,6 +26,7 @@ Numbers combine(std::span<const Numbers> players) {
     for (const auto regret : kRegrets) all.*regret = std::max(all.*regret, own.*regret);
     all.value += own.value;
     all.samples = std::max(all.samples, own.samples);
+    all.distinct = std::max(all.distinct, own.distinct);
   }
   return all;
 }

@@ -37,7 +37,8 @@ struct OutOfTime {};
 
 /// Times ever longer prefixes of the run, for about `budget` seconds.
 void probe(Simulator& simulator, const RunKey& key, Measures measures, double budget, Survey& survey) {
-  const Lineup lineup = simulator.line_up(key);
+  Lineup lineup = simulator.line_up(key);
+  const Cost assumed = simulator.cost(lineup, measures, key.rounds);
   const auto nominal = [&](std::int64_t prefix) { return simulator.cost(lineup, measures, prefix).seconds; };
   const auto longest_within = [&](double seconds) {
     std::int64_t prefix = key.rounds;
@@ -61,19 +62,25 @@ void probe(Simulator& simulator, const RunKey& key, Measures measures, double bu
     next_look = now + 1e-3;
   };
 
-  std::optional<double>& factor = survey.factor;
+  std::optional<double> factor;
+  const auto time = [&](std::int64_t prefix, Clock::time_point begun, double least) {
+    factor = std::max(least, seconds_since(begun) / nominal(prefix));
+    survey.factor = *factor * nominal(key.rounds) / assumed.seconds;
+  };
   // The first, short try warms the caches, and tells how much the second can afford.
   for (const double share : {0.1, 0.7}) {
     const std::int64_t prefix = longest_within(share * budget / factor.value_or(1));
     if (nominal(prefix) * factor.value_or(1) > 2 * budget - seconds_since(start)) return;
     const auto begun = Clock::now();
     try {
-      simulator.run(key, measures, poll, prefix);
-      factor = seconds_since(begun) / nominal(prefix);
-      if (watches_memory)
-        survey.memory_factor = (peak - resident) / simulator.cost(lineup, measures, prefix).bytes;
+      const double distinct = simulator.run(key, measures, poll, prefix).run.distinct;
+      for (Outline& outline : lineup.outlines) outline.distinct = distinct;
+      time(prefix, begun, 0);
+      survey.memory_factor = watches_memory
+                                 ? (peak - resident) / simulator.cost(lineup, measures, prefix).bytes
+                                 : simulator.cost(lineup, measures, key.rounds).bytes / assumed.bytes;
     } catch (const OutOfTime&) {
-      factor = std::max(factor.value_or(1), seconds_since(begun) / nominal(prefix));
+      time(prefix, begun, factor.value_or(1));
       return;
     } catch (const std::exception&) {
       return;  // the run itself will fail, and say why

@@ -51,6 +51,7 @@ struct Numbers {
   double name = std::numeric_limits<double>::quiet_NaN();
   SWAPSWEEP_COLUMNS(SWAPSWEEP_MEMBER)
 #undef SWAPSWEEP_MEMBER
+  double distinct = 1;  ///< the share of samples that differed. It predicts costs, and is not stored.
 };
 
 struct Column {

@@ -22,7 +22,8 @@ struct Outline {
   int places = 1;  ///< of a round's play
   double fresh_per_round = 1;
   bool pure = false;
-  double overlap = 1;  ///< as in `LearnerTraits`
+  double overlap = 1;   ///< as in `LearnerTraits`
+  double distinct = 1;  ///< the share of samples that differ, once a trial has shown it
 };
 
 struct Seat {
