@@ -1,5 +1,6 @@
 #include "learner/hedge.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "learner/entries.hpp"
@@ -80,7 +81,12 @@ LearnerEntry hedge_entry() {
             return std::make_unique<Hedge>(context.tree, context.spec.real("step") * rate,
                                            context.spec.flag("optimistic"));
           },
-          [](const LearnerTask& task) { return one_pass_traits(task.shape, 0.3, 4); }};
+          [](const LearnerTask& task) {
+            LearnerTraits traits = one_pass_traits(task.shape, 0.2, 4);
+            // The longer the run, the further its policies can drift apart.
+            traits.overlap = std::clamp(std::sqrt(0x1p17 / static_cast<double>(task.rounds)), 0.55, 1.0);
+            return traits;
+          }};
 }
 
 }  // namespace swapsweep

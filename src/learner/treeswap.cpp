@@ -113,7 +113,7 @@ LearnerTraits traits(const LearnerTask& task) {
   traits.places *= layers;
   traits.fresh_per_round =
       std::max(traits.fresh_per_round, 1 / static_cast<double>(branching)) * steps_per_round;
-  if (traits.overlap < 1) traits.overlap = 0.3;
+  if (traits.overlap < 1) traits.overlap = 0.3;  // each restart plays the same again
   const double restart = (300 + 0.02 * traits.bytes) / static_cast<double>(branching);
   traits.round_nanoseconds = (traits.round_nanoseconds + restart + 0.05 * task.shape.slots) * steps_per_round;
   traits.bytes = layers * (traits.bytes + 4 * task.shape.slots);

@@ -162,8 +162,10 @@ MeterCost meter_cost(const Outline& outline, std::int64_t rounds, std::int64_t p
     const bool sampled = method == Method::sampled;
     const double strategies = sampled ? static_cast<double>(settings.samples) : shape.strategies;
     const auto batch = static_cast<double>(batch_size(outline, prefix, method, strategies));
-    const Cost own = gains_cost({outline, length, share, sampled ? batch * outline.distinct : batch,
-                                 sampled ? outline.overlap : 1, !sampled && like_choice_of_fans(shape)});
+    // Policies are more alike early in a run, before a learner has found much.
+    const double overlap = sampled ? std::min(1.0, outline.overlap * (2 - share)) : 1;
+    const Cost own = gains_cost({outline, length, share, sampled ? batch * outline.distinct : batch, overlap,
+                                 !sampled && like_choice_of_fans(shape)});
     const double batches = std::ceil(strategies / batch);
     const double draw = 100 + shape.reach + 0.3 * shape.sequences / std::max(shape.points, 1.0);
     time += batches * own.seconds + (sampled ? strategies * draw : 0);

@@ -1,6 +1,7 @@
 #include "swapsweep/sweep/calibrate.hpp"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
@@ -35,6 +36,17 @@ struct Survey {
 
 struct OutOfTime {};
 
+double kernel_seconds() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return static_cast<double>(usage.ru_stime.tv_sec) + 1e-6 * static_cast<double>(usage.ru_stime.tv_usec);
+}
+
+struct Stopwatch {
+  Clock::time_point start = Clock::now();
+  double kernel = kernel_seconds();
+};
+
 /// Times ever longer prefixes of the run, for about `budget` seconds.
 void probe(Simulator& simulator, const RunKey& key, Measures measures, double budget, Survey& survey) {
   Lineup lineup = simulator.line_up(key);
@@ -63,24 +75,31 @@ void probe(Simulator& simulator, const RunKey& key, Measures measures, double bu
   };
 
   std::optional<double> factor;
-  const auto time = [&](std::int64_t prefix, Clock::time_point begun, double least) {
-    factor = std::max(least, seconds_since(begun) / nominal(prefix));
-    survey.factor = *factor * nominal(key.rounds) / assumed.seconds;
+  const auto extrapolate = [&](std::int64_t prefix, const Stopwatch& watch) {
+    const Cost part = simulator.cost(lineup, measures, prefix),
+               whole = simulator.cost(lineup, measures, key.rounds);
+    // The kernel's time mostly goes to fresh pages, so it grows with the memory and not with the rounds.
+    const double elapsed = seconds_since(watch.start),
+                 kernel = std::min(kernel_seconds() - watch.kernel, elapsed / 2);
+    const double growth = whole.seconds / part.seconds;
+    factor = elapsed / part.seconds;
+    survey.factor =
+        ((elapsed - kernel) * growth + kernel * std::min(growth, whole.bytes / part.bytes)) / assumed.seconds;
   };
   // The first, short try warms the caches, and tells how much the second can afford.
   for (const double share : {0.1, 0.7}) {
     const std::int64_t prefix = longest_within(share * budget / factor.value_or(1));
     if (nominal(prefix) * factor.value_or(1) > 2 * budget - seconds_since(start)) return;
-    const auto begun = Clock::now();
+    const Stopwatch watch;
     try {
       const double distinct = simulator.run(key, measures, poll, prefix).run.distinct;
       for (Outline& outline : lineup.outlines) outline.distinct = distinct;
-      time(prefix, begun, 0);
+      extrapolate(prefix, watch);
       survey.memory_factor = watches_memory
                                  ? (peak - resident) / simulator.cost(lineup, measures, prefix).bytes
                                  : simulator.cost(lineup, measures, key.rounds).bytes / assumed.bytes;
     } catch (const OutOfTime&) {
-      time(prefix, begun, factor.value_or(1));
+      if (seconds_since(watch.start) > factor.value_or(1) * nominal(prefix)) extrapolate(prefix, watch);
       return;
     } catch (const std::exception&) {
       return;  // the run itself will fail, and say why
