@@ -1,6 +1,7 @@
 #include "swapsweep/base/arrays.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 
@@ -42,6 +43,29 @@ TEST_CASE("array loops agree with scalar ones") {
     CHECK(all_finite(from.data(), kCount));
     from.back() = std::numeric_limits<float>::infinity();
     CHECK_FALSE(all_finite(from.data(), kCount));
+  });
+}
+
+TEST_CASE("tiled sums round as one addition after another does") {
+  for_each_instruction_set([] {
+    constexpr int kCount = 15 * 16;
+    const RandomStream random(4, Purpose::meter);
+    std::vector<double> wide(kCount);
+    for (int i = 0; i < kCount; ++i) wide[i] = random.uniform(i);
+    const std::vector<float> from(wide.begin(), wide.end()), ones(kCount, 1);
+    std::vector<float> repeated = ones, itself = from, narrowed = ones, summed = ones;
+    add_repeatedly(100, from.data(), repeated.data(), kCount);
+    add_repeatedly(6, itself.data(), itself.data(), kCount);
+    add_narrowed(wide.data(), narrowed.data(), kCount);
+    set_sum(std::array{Scaled{4, from.data()}, Scaled{-3, ones.data()}}, summed.data(), kCount);
+    const auto plainly = [](float sum, float term, int times) {
+      while (times-- > 0) sum += term;
+      return sum;
+    };
+    for (int i = 0; i < kCount; ++i) {
+      CHECK((repeated[i] == plainly(1, from[i], 100) && itself[i] == plainly(from[i], from[i], 6)));
+      CHECK((narrowed[i] == 1 + from[i] && summed[i] == 4 * from[i] - 3));
+    }
   });
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 
+#include "meter/runs.hpp"
 #include "support/checks.hpp"
 #include "support/script.hpp"
 #include "swapsweep/meter/sampler.hpp"
@@ -11,73 +13,6 @@ using namespace swapsweep;
 namespace {
 
 constexpr MeterSettings kExact{MeterChoice::exact};
-
-plain::Vector pure_policy(const plain::Problem& problem, plain::Random& random) {
-  plain::Vector policy(problem.sequences());
-  for (int j = 0; j < problem.points(); ++j)
-    policy[problem.first(j) + random() % std::min<std::int64_t>(problem.actions[j], 2)] = 1;
-  policy[0] = 1;
-  return policy;
-}
-
-/// Mixtures whose places keep their policies for a while, and whose weights move.
-plain::Run random_run(const plain::Problem& problem, int rounds, int places, bool pure,
-                      plain::Random& random) {
-  plain::Run run;
-  std::vector<plain::Mixed> play(places);
-  for (int t = 0; t < rounds; ++t) {
-    double total = 0;
-    for (int place = 0; place < places; ++place) {
-      if (t == 0 || random() % (1 + place * place) == 0)
-        play[place].policy = pure ? pure_policy(problem, random) : plain::random_policy(problem, random);
-      total += play[place].weight = place > 0 && random() % 4 == 0 ? 0 : plain::uniform(random, 0.1, 1);
-    }
-    for (plain::Mixed& mixed : play) mixed.weight /= total;
-    run.push_back({play, plain::random_utility(problem, random)});
-  }
-  return run;
-}
-
-/// Rows that change now and then, to zeros, signs, mirrored values, a few values, or anything.
-void fill_rows(plain::Run& run, int d, int n, plain::Random& random) {
-  plain::Vector utility(1 + d + 2 * d * n);
-  for (plain::Round& round : run) {
-    for (int row = 0; row < d; ++row) {
-      if (random() % (1 + 20 * row) != 0) continue;
-      const auto form = random() % 8;
-      const double magnitude = static_cast<float>(plain::uniform(random) / n);
-      for (double* at = &utility[1 + d + 2 * row * n];
-           at < &utility[1 + d + 2 * row * n] + 2 * std::ptrdiff_t{n}; at += 2) {
-        const auto noise = [&] { return static_cast<float>(plain::uniform(random, -1, 1) / n); };
-        at[0] = form == 0           ? 0
-                : form == 1         ? (random() % n == 0 ? 0.25 : 0)
-                : form < 4          ? noise()
-                : random() % 2 == 0 ? magnitude
-                                    : -magnitude;
-        at[1] = form == 1 ? 0 : form == 2 ? noise() : -at[0];
-      }
-    }
-    round.utility = utility;
-  }
-}
-
-/// Policies near enough to each other that a strategy could have come from many, with zeros planted in some.
-plain::Run drifting_run(const plain::Problem& problem, int rounds, plain::Random& random) {
-  const double spread = 0.5 / std::sqrt(problem.points());
-  plain::Run run(rounds);
-  for (plain::Round& round : run) {
-    plain::Vector policy{1};
-    for (const std::int64_t actions : problem.actions) {
-      const double tilt = actions == 2 && random() % 3000 == 0 ? 0.5
-                          : actions == 2                       ? plain::uniform(random, -spread, spread)
-                                                               : 0;
-      for (int a = 0; a < actions; ++a)
-        policy.push_back(static_cast<float>(1 / static_cast<double>(actions) + (a == 0 ? tilt : -tilt)));
-    }
-    round = {{{1, policy}}, plain::random_utility(problem, random)};
-  }
-  return run;
-}
 
 /// The sampled meter in double precision and logarithms, on the samples that the real one draws.
 std::pair<double, double> plain_sampled(const Tree& tree, const plain::Run& run, int samples) {
@@ -122,6 +57,51 @@ void check_sampled(const Tree& tree, const plain::Run& run, int samples, bool st
   });
 }
 
+/// For trees with too many strategies to compare each with all the others.
+void check_exact(const plain::Problem& problem, const plain::Run& run) {
+  double expected = 0;
+  for (const plain::Pure& strategy : problem.strategies()) {
+    plain::Vector met(problem.sequences());
+    for (const plain::Round& round : run) {
+      const double weight = plain::probability(strategy, round.play) / static_cast<double>(run.size());
+      for (std::size_t s = 0; s < met.size() && weight > 0; ++s) met[s] += weight * round.utility[s];
+    }
+    expected += problem.best_response(met) - plain::earned(strategy, met);
+  }
+  const Tree tree = problem.tree();
+  Script script(tree, run, true);
+  for_each_instruction_set([&] { CHECK_NEAR(measure_all(script, kExact).swap_regret, expected, 1e-6); });
+}
+
+/// The program for V(j, r) in docs/mathematics.md, over tables.
+double plain_linear(const plain::Problem& problem, const plain::Run& run) {
+  const int sequences = problem.sequences();
+  std::vector<plain::Vector> met(sequences, plain::Vector(sequences));  // [r][s]
+  for (const plain::Round& round : run)
+    for (const plain::Mixed& mixed : round.play)
+      for (int r = 0; const double heard : problem.plan(mixed.policy)) {
+        for (int s = 0; s < sequences; ++s)
+          met[r][s] += mixed.weight * heard * round.utility[s] / static_cast<double>(run.size());
+        ++r;
+      }
+  double value = 0;
+  std::vector<plain::Vector> best(sequences, plain::Vector(problem.points()));  // [r][j]
+  for (int r = sequences - 1; r >= 0; --r) {
+    value += met[r][r];
+    for (int j = problem.points() - 1; j >= 0; --j) {
+      best[r][j] = *std::max_element(&met[r][problem.first(j)], met[r].data() + problem.first(j + 1));
+      for (int k = 0; k < problem.points(); ++k) {
+        if (problem.parents[k] != r) continue;
+        double asking = 0;
+        for (int b = problem.first(k); b < problem.first(k + 1); ++b) asking += best[b][j];
+        best[r][j] = std::max(best[r][j], asking);
+      }
+      met[r][problem.parents[j]] += best[r][j];
+    }
+  }
+  return met[0][0] - value;
+}
+
 }  // namespace
 
 TEST_CASE("the exact meters agree with the definitions on ragged trees with planted zeros") {
@@ -160,19 +140,57 @@ TEST_CASE("on a simplex, linear regret is swap regret") {
 
 TEST_CASE("strategies that fill several batches are all summed") {
   plain::Random random(21);
-  const Tree tree = rows_tree(3, 11);
-  const plain::Problem problem = plain::problem_of(tree);
-  const plain::Run run = random_run(problem, 5, 1, false, random);
-  double expected = 0;
-  for (const plain::Pure& strategy : problem.strategies()) {
-    plain::Vector met(problem.sequences());
-    for (const plain::Round& round : run)
-      for (std::size_t s = 0; s < met.size(); ++s)
-        met[s] += plain::probability(strategy, round.play) * round.utility[s] / 5;
-    expected += problem.best_response(met) - plain::earned(strategy, met);
+  for (const plain::Problem& problem : {plain::problem_of(rows_tree(3, 11)),
+                                        plain::problem_of(rows_tree(3, 15)), fans_under({{2, 12}, {4, 11}})})
+    check_exact(problem, random_run(problem, 5, 1, false, random));
+}
+
+TEST_CASE("the exact meter follows a choice of fans through mixtures and several chapters") {
+  plain::Random random(26);
+  for (const auto& [d, n, rounds, places] : {std::array{2, 8, 4500, 1}, {3, 9, 400, 3}, {1, 8, 90, 70}}) {
+    const plain::Problem problem = plain::problem_of(rows_tree(d, n));
+    plain::Run run = random_run(problem, rounds, places, false, random);
+    fill_rows(run, d, n, random);
+    check_exact(problem, run);
   }
-  Script script(tree, run);
-  CHECK_NEAR(measure_all(script, kExact).swap_regret, expected, 1e-6);
+  for (const int n : {3, 4, 10}) {
+    const plain::Problem problem = plain::problem_of(cube_tree(n));
+    check_exact(problem, random_run(problem, 150, 2, false, random));
+  }
+}
+
+TEST_CASE("both meters follow strategies that reach several fans, or none") {
+  plain::Random random(27);
+  const plain::Problem small = fans_under({{1, 8}, {4, 8}});
+  check_exact(small, random_run(small, 4, 2, false, random));
+  for (const plain::Problem& problem :
+       {fans_under({{0, 9}, {1, 40}, {2, 70}, {4, 33}, {5, 8}}), fans_under({{1, 40}, {2, 70}, {4, 33}})}) {
+    check_sampled(problem.tree(), drifting_run(problem, 200, random), 150, false);
+    check_sampled(problem.tree(), random_run(problem, 100, 3, false, random), 150, true);
+  }
+}
+
+TEST_CASE("linear regret follows its recursion, also where fans move utility to their parents") {
+  plain::Random random(28);
+  for (const plain::Problem& problem :
+       {fans_under({{0, 9}, {2, 20}, {4, 17}}), plain::problem_of(rows_tree(2, 9)),
+        plain::problem_of(cube_tree(12)), plain::ragged(random)}) {
+    const Tree tree = problem.tree();
+    const plain::Run run = random_run(problem, 150, 2, false, random);
+    Script script(tree, run);
+    for_each_instruction_set([&, expected = plain_linear(problem, run)] {
+      CHECK_NEAR(measure_all(script, {MeterChoice::sampled, 2}, kLinear).linear_regret, expected, 1e-6);
+    });
+  }
+}
+
+TEST_CASE("a strategy that is drawn many times counts each time") {
+  plain::Random random(29);
+  const Tree tree = rows_tree(2, 40);
+  const plain::Run few = random_run(plain::problem_of(tree), 5, 1, true, random);
+  plain::Run run = drifting_run(plain::problem_of(tree), 200, random);
+  for (std::size_t t = 20; t < run.size(); ++t) run[t].play = few[t * t % few.size()].play;
+  check_sampled(tree, run, 300, false);
 }
 
 TEST_CASE("the sampled meter agrees with a plain one on ragged trees") {

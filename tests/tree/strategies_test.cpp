@@ -52,8 +52,8 @@ TEST_CASE("every strategy is listed once, and comes back from its pure policy") 
 
 TEST_CASE("draws follow the policy, and never take an action of probability zero") {
   plain::Random random(5);
-  for (const plain::Problem& problem :
-       {plain::problem_of(rows_tree(2, 9)), plain::ragged(random), plain::ragged(random)}) {
+  for (const plain::Problem& problem : {plain::problem_of(rows_tree(2, 9)), plain::ragged(random),
+                                        plain::ragged(random), plain::problem_of(simplex_tree(777))}) {
     constexpr int kDraws = 40'000;
     const Tree tree = problem.tree();
     const plain::Vector chances = plain::random_policy(problem, random);
@@ -70,6 +70,15 @@ TEST_CASE("draws follow the policy, and never take an action of probability zero
       CHECK_NEAR(counts[sorted(strategy)], expected, expected == 0 ? 0 : 3 + 5 * std::sqrt(expected));
     }
   }
+}
+
+TEST_CASE("a draw from a wide point passes over runs of zeros, up to the last possible fraction") {
+  std::vector<Component> play(1500, {nullptr, 0, false});
+  play[255].weight = play[256].weight = play[700].weight = 0.1;
+  play[1023].weight = 0.7;
+  for (const auto& [fraction, place] :
+       {std::pair{0.0, 255}, {0.099, 255}, {0.101, 256}, {0.25, 700}, {0.301, 1023}, {1 - 0x1p-53, 1023}})
+    CHECK(place_at(play, fraction) == place);
 }
 
 TEST_CASE("every instruction set draws the same strategies") {

@@ -111,3 +111,21 @@ TEST_CASE("each trigger's continuation gets the utility times the trigger's prob
               plan[triggers.trigger(copy)] * utility[tree.sequences(triggers.original(copy))[a]]);
   }
 }
+
+TEST_CASE("a utility lists the slabs that changed, however many there are") {
+  for (const int rows : {2, 63, 64, 130}) {
+    const Tree tree = rows_tree(rows, kLeastSiblings);
+    Utility utility(tree);
+    const auto listed = [&] {
+      std::vector<std::size_t> slabs;
+      utility.for_each_changed([&](std::size_t slab) { slabs.push_back(slab); });
+      return slabs;
+    };
+    CHECK(listed().size() == tree.slabs().size());
+    utility.mark_all(false);
+    utility.mark_changed(1);
+    utility.mark_changed(rows);
+    CHECK(listed() == std::vector<std::size_t>{1, tree.slabs().size() - 1});
+    CHECK((utility.changed(rows) && !utility.changed(0)));
+  }
+}
