@@ -10,12 +10,12 @@ namespace swapsweep::HWY_NAMESPACE {
 
 HWY_FLATTEN void punish_pass(const Tree& tree, float* scratch, const float* mean, float bound,
                              float* utility) {
-  pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
+  pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
     if (!points.last()) return splat(0);
-    points.each([&](Action a) HWY_ATTR { points.keep(a, -load(mean + a.slot)); });
+    points.each([&](Action a) SWAPSWEEP_KERNEL { points.keep(a, -load(mean + a.slot)); });
     const Pack rarest =
-        first_action_with(points, points.largest([&](Action a) HWY_ATTR { return points.kept(a); }));
-    points.each([&](Action a) HWY_ATTR {
+        first_action_with(points, points.largest([&](Action a) SWAPSWEEP_KERNEL { return points.kept(a); }));
+    points.each([&](Action a) SWAPSWEEP_KERNEL {
       store(points.real(a, select(equal(points.index(a), rarest), splat(bound), splat(-bound))),
             utility + a.slot);
     });

@@ -25,7 +25,7 @@ HWY_INLINE void for_each_tile(int at, int count, const Visit& visit) {
 }
 
 HWY_FLATTEN void repeat_floats(int times, const float* from, float* to, int count) {
-  for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) HWY_ATTR {
+  for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) SWAPSWEEP_KERNEL {
     Pack terms[kPacks];
     for (int i = 0; i < kPacks; ++i)
       terms[i] = load(from + at + i * kLanes), sums[i] = load(to + at + i * kLanes);
@@ -36,7 +36,7 @@ HWY_FLATTEN void repeat_floats(int times, const float* from, float* to, int coun
 }
 
 HWY_FLATTEN void sum_floats(std::span<const Scaled> terms, float* to, int count) {
-  for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) HWY_ATTR {
+  for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) SWAPSWEEP_KERNEL {
     for (Pack& sum : sums) sum = splat(0);
     for (const Scaled& term : terms)
       for (int i = 0; i < kPacks; ++i)
@@ -66,7 +66,7 @@ std::int64_t differing_bits(const std::uint32_t* a, const std::uint32_t* b, int 
 }
 
 bool finite_floats(const float* values, int count) {
-  return sum_packs(count, [=](int i) HWY_ATTR { return load(values + i) * splat(0); }) == 0;
+  return sum_packs(count, [=](int i) SWAPSWEEP_KERNEL { return load(values + i) * splat(0); }) == 0;
 }
 
 void signs_from_bits(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count) {

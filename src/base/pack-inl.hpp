@@ -19,6 +19,9 @@
 
 #include "swapsweep/base/buffer.hpp"
 
+// Marks a lambda that works on vectors. Left to itself GCC would call some, and pass packs through memory.
+#define SWAPSWEEP_KERNEL HWY_ATTR __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
 
@@ -207,15 +210,15 @@ HWY_INLINE float fold_lanes(Pack pack, Combine combine) {
 }
 
 HWY_INLINE float sum_lanes(Pack pack) {
-  return fold_lanes(pack, [](auto a, auto b) HWY_ATTR { return hn::Add(a, b); });
+  return fold_lanes(pack, [](auto a, auto b) SWAPSWEEP_KERNEL { return hn::Add(a, b); });
 }
 
 HWY_INLINE float max_lane(Pack pack) {
-  return fold_lanes(pack, [](auto a, auto b) HWY_ATTR { return hn::Max(a, b); });
+  return fold_lanes(pack, [](auto a, auto b) SWAPSWEEP_KERNEL { return hn::Max(a, b); });
 }
 
 HWY_INLINE float product_of_lanes(Pack pack) {
-  return fold_lanes(pack, [](auto a, auto b) HWY_ATTR { return hn::Mul(a, b); });
+  return fold_lanes(pack, [](auto a, auto b) SWAPSWEEP_KERNEL { return hn::Mul(a, b); });
 }
 
 /// The sum over all lanes of term(0), term(16), ... below `count`. It moves to double precision

@@ -12,12 +12,13 @@ namespace swapsweep::HWY_NAMESPACE {
 
 HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const Naps::Round& round, Naps& naps,
                           Matching matching, float* policy) {
-  const auto rule = [=, utility = round.utility.data(), regret = round.regret](auto& points) HWY_ATTR {
-    const Pack value = points.sum([&](Action a) HWY_ATTR {
+  const auto rule = [=, utility = round.utility.data(),
+                     regret = round.regret](auto& points) SWAPSWEEP_KERNEL {
+    const Pack value = points.sum([&](Action a) SWAPSWEEP_KERNEL {
       points.keep(a, points.with_children(a, load(utility + a.slot)));
       return load(policy + a.slot) * points.kept(a);
     });
-    const Pack positive = points.sum([&](Action a) HWY_ATTR {
+    const Pack positive = points.sum([&](Action a) SWAPSWEEP_KERNEL {
       const Pack last = points.kept(a) - value;
       const Pack sum = accumulate(regret, a.slot, last, matching != Matching::plain);
       points.keep(a, max(matching == Matching::predictive ? sum + last : sum, splat(0)));
@@ -25,15 +26,17 @@ HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const Naps::Round& r
     });
     const Pack even = splat(1 / static_cast<float>(points.actions()));
     const Pack scale = splat(1) / positive;
-    points.each([&](Action a) HWY_ATTR {
+    points.each([&](Action a) SWAPSWEEP_KERNEL {
       // A lone action gets exactly 1, so that its regret stays as it is.
       const Pack share = select(points.kept(a) < positive, points.kept(a) * scale, splat(1));
       store(points.real(a, select(splat(0) < positive, share, even)), policy + a.slot);
     });
     return value;
   };
-  pass_up(tree, scratch, rule,
-          [&](std::size_t slab, const auto& learn) HWY_ATTR { return naps.value(round, slab, learn); });
+  pass_up(tree, scratch, rule, [&](std::size_t slab, const auto& learn) SWAPSWEEP_KERNEL {
+    if (!naps.skips(round, slab)) naps.value(slab) = learn();
+    return naps.value(slab);
+  });
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE

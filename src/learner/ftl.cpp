@@ -10,13 +10,13 @@ namespace swapsweep::HWY_NAMESPACE {
 
 HWY_FLATTEN void leader_pass(const Tree& tree, float* scratch, const float* utility, RunningSum::View total,
                              float* policy) {
-  pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
-    const Pack best = points.largest([&](Action a) HWY_ATTR {
+  pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
+    const Pack best = points.largest([&](Action a) SWAPSWEEP_KERNEL {
       points.keep(a, points.with_children(a, accumulate(total, a.slot, load(utility + a.slot))));
       return points.kept(a);
     });
     const Pack leader = first_action_with(points, best);
-    points.each([&](Action a) HWY_ATTR {
+    points.each([&](Action a) SWAPSWEEP_KERNEL {
       store(select(equal(points.index(a), leader), splat(1), splat(0)), policy + a.slot);
     });
     return best;

@@ -17,7 +17,7 @@ namespace swapsweep::HWY_NAMESPACE {
 /// Replaces each kept value v by exp(v − top), and returns their sum.
 template <class Points>
 HWY_INLINE Pack exponentiate(Points& points, Pack top) {
-  return points.sum([&](Action a) HWY_ATTR {
+  return points.sum([&](Action a) SWAPSWEEP_KERNEL {
     points.keep(a, exp_of_negative(points.real(a, points.kept(a) - top)));
     return points.kept(a);
   });
@@ -26,14 +26,15 @@ HWY_INLINE Pack exponentiate(Points& points, Pack top) {
 /// Of two, the larger becomes 1.
 HWY_INLINE Pack exponentiate(Pairs& points, Pack top) {
   const Pack smaller = exp_of_negative(-abs(points.held[0] - points.held[1]));
-  points.each([&](Action a) HWY_ATTR { points.keep(a, select(points.kept(a) < top, smaller, splat(1))); });
+  points.each([&](Action a)
+                  SWAPSWEEP_KERNEL { points.keep(a, select(points.kept(a) < top, smaller, splat(1))); });
   return splat(1) + smaller;
 }
 
 HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utility, RunningSum::View total,
                             float rate, bool optimistic, float* policy) {
-  pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
-    const Pack top = points.largest([&](Action a) HWY_ATTR {
+  pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
+    const Pack top = points.largest([&](Action a) SWAPSWEEP_KERNEL {
       const Pack last = load(utility + a.slot);
       const Pack sum = accumulate(total, a.slot, last);
       points.keep(a, points.with_children(a, splat(rate) * (optimistic ? sum + last : sum)));
@@ -41,7 +42,8 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utili
     });
     const Pack weights = exponentiate(points, top);
     const Pack scale = splat(1) / weights;
-    points.each([&](Action a) HWY_ATTR { store(points.real(a, points.kept(a) * scale), policy + a.slot); });
+    points.each([&](Action a)
+                    SWAPSWEEP_KERNEL { store(points.real(a, points.kept(a) * scale), policy + a.slot); });
     return top + points.log_term(weights);
   });
 }

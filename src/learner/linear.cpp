@@ -22,30 +22,32 @@ HWY_FLATTEN void match_states(const Tree& tree, float* scratch, const float* uti
                               Options& playing, Questions questions, Question* before) {
   float* regrets = playing.regret.data();
   float* chances = playing.chance.data();
-  pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
+  pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
     const std::ptrdiff_t own = points.first;
-    Pack value = points.sum([&](Action a) HWY_ATTR {
+    Pack value = points.sum([&](Action a) SWAPSWEEP_KERNEL {
       points.keep(a, points.with_children(a, splat(heard) * load(utility + a.slot)));
       return load(chances + a.slot) * points.kept(a);
     });
     for (Question* k : questions)
       value = mul_add(load(k->chance.data() + own), load(k->value.data() + own), value);
 
-    const auto update = [&](float* regret, Pack worth) HWY_ATTR {
+    const auto update = [&](float* regret, Pack worth) SWAPSWEEP_KERNEL {
       store(max(load(regret) + (worth - value), splat(0)), regret);
       return load(regret);
     };
-    Pack total = points.sum([&](Action a) HWY_ATTR { return update(regrets + a.slot, points.kept(a)); });
+    Pack total =
+        points.sum([&](Action a) SWAPSWEEP_KERNEL { return update(regrets + a.slot, points.kept(a)); });
     for (Question* k : questions) {
       total = total + update(k->regret.data() + own, load(k->value.data() + own));
       store(splat(0), k->value.data() + own);
     }
 
     const Pack even = splat(1 / static_cast<float>(points.actions() + questions.size()));
-    const auto matched = [&](const float* regret)
-                             HWY_ATTR { return select(splat(0) < total, load(regret) / total, even); };
+    const auto matched = [&](const float* regret) SWAPSWEEP_KERNEL {
+      return select(splat(0) < total, load(regret) / total, even);
+    };
     points.each([&](Action a)
-                    HWY_ATTR { store(points.real(a, matched(regrets + a.slot)), chances + a.slot); });
+                    SWAPSWEEP_KERNEL { store(points.real(a, matched(regrets + a.slot)), chances + a.slot); });
     for (Question* k : questions) store(matched(k->regret.data() + own), k->chance.data() + own);
     if (before != nullptr) store(load(before->value.data() + own) + value, before->value.data() + own);
     return value;
@@ -57,10 +59,10 @@ HWY_FLATTEN void split_flows(const Tree& tree, Options& playing, Questions quest
                              const Question* before) {
   float* flows = playing.flow.data();
   const float* chances = playing.chance.data();
-  pass_down(tree, flows, [=](const auto& points, Pack reach) HWY_ATTR {
+  pass_down(tree, flows, [=](const auto& points, Pack reach) SWAPSWEEP_KERNEL {
     const std::ptrdiff_t own = points.first;
     const Pack flow = before != nullptr ? reach + load(before->flow.data() + own) : reach;
-    points.each([&](Action a) HWY_ATTR { store(flow * load(chances + a.slot), flows + a.slot); });
+    points.each([&](Action a) SWAPSWEEP_KERNEL { store(flow * load(chances + a.slot), flows + a.slot); });
     for (Question* k : questions) store(flow * load(k->chance.data() + own), k->flow.data() + own);
   });
 }

@@ -16,7 +16,7 @@ namespace swapsweep::HWY_NAMESPACE {
 /// unless it finds fewer than `least` and returns 0.
 int calm_rounds(const Slab& fan, const Naps::Round& round, int least) {
   const float *utility = round.utility.data(), *policy = round.policy, *recent = round.regret.recent;
-  const auto regret = [&](std::ptrdiff_t slot) HWY_ATTR {
+  const auto regret = [&](std::ptrdiff_t slot) SWAPSWEEP_KERNEL {
     return load(recent + slot) +
            (round.regret.settled != nullptr ? load(round.regret.settled + slot) : splat(0));
   };
@@ -24,10 +24,12 @@ int calm_rounds(const Slab& fan, const Naps::Round& round, int least) {
   for (int p = 0; p < fan.points; p += kLanes) {
     const std::ptrdiff_t first = fan.first + p, second = first + fan.stride;
     const PackMask plays_first = load(policy + second) < load(policy + first);
-    const auto played = [&](Pack one, Pack other) HWY_ATTR { return select(plays_first, one, other); };
-    const auto spurned = [&](Pack one, Pack other) HWY_ATTR { return select(plays_first, other, one); };
+    const auto played = [&](Pack one, Pack other)
+                            SWAPSWEEP_KERNEL { return select(plays_first, one, other); };
+    const auto spurned = [&](Pack one, Pack other)
+                             SWAPSWEEP_KERNEL { return select(plays_first, other, one); };
     const auto both = [&](const auto& pick, const float* values)
-                          HWY_ATTR { return pick(load(values + first), load(values + second)); };
+                          SWAPSWEEP_KERNEL { return pick(load(values + first), load(values + second)); };
     const Pack earned = both(played, utility), step = both(spurned, utility) - earned;
     store(load(utility + first) - earned, round.steps + first);
     store(load(utility + second) - earned, round.steps + second);

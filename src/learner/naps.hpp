@@ -28,15 +28,17 @@ class Naps {
 
   void clear() { std::ranges::fill(naps_, Nap()); }
 
-  /// The slab's value in this round. `learn` updates its regrets and policy, and returns that value.
-  template <class Learn>
-  [[gnu::always_inline]] double value(const Round& round, std::size_t slab, const Learn& learn) {
+  /// The slab's value when it last learned.
+  double& value(std::size_t slab) { return naps_[slab].value; }
+
+  /// Whether the slab passes this round over. Otherwise it is up to date, and must learn.
+  [[gnu::always_inline]] bool skips(const Round& round, std::size_t slab) {
     Nap& nap = naps_[slab];
     const bool changed = round.utility.changed(slab);
     if (nap.left > 0 && !changed) {
       ++nap.owed;
       if (--nap.left == 0) wake(round, slab);
-      return nap.value;
+      return true;
     }
     if (changed) {
       if (nap.left > 0) wake(round, slab);
@@ -45,7 +47,7 @@ class Naps {
     } else if (nap.steady = std::min(nap.steady + 1, kLeastSteady); --nap.wait < 0) {
       plan(round, slab);
     }
-    return nap.value = learn();
+    return false;
   }
 
  private:

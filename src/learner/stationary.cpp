@@ -20,7 +20,7 @@ HWY_INLINE float inflow(const float* rates, const float* distribution, int state
 
 HWY_INLINE void normalise(float* distribution, int states) {
   const auto total =
-      static_cast<float>(sum_packs(states, [=](int at) HWY_ATTR { return load(distribution + at); }));
+      static_cast<float>(sum_packs(states, [=](int at) SWAPSWEEP_KERNEL { return load(distribution + at); }));
   for (int at = 0; at < states; at += kLanes)
     store(load(distribution + at) / splat(total), distribution + at);
 }
@@ -59,8 +59,9 @@ bool iterate(Chain<const float> chain, int steps, float* distribution, float* ne
     for (int to = 0; to < chain.states; ++to)
       next[to] = inflow(chain.at + to * chain.stride, distribution, chain.states);
     normalise(next, chain.states);
-    const double moved = sum_packs(
-        chain.states, [=](int at) HWY_ATTR { return abs(load(next + at) - load(distribution + at)); });
+    const double moved = sum_packs(chain.states, [=](int at) SWAPSWEEP_KERNEL {
+      return abs(load(next + at) - load(distribution + at));
+    });
     std::copy_n(next, chain.states, distribution);
     if (moved < 1e-6) return true;
   }

@@ -16,8 +16,9 @@ namespace {
 using Form = Panel::Form;
 
 HWY_INLINE int count_nonzero(const float* values, int size) {
-  return static_cast<int>(sum_packs(
-      size, [=](int at) HWY_ATTR { return select(equal(load(values + at), splat(0)), splat(0), splat(1)); }));
+  return static_cast<int>(sum_packs(size, [=](int at) SWAPSWEEP_KERNEL {
+    return select(equal(load(values + at), splat(0)), splat(0), splat(1));
+  }));
 }
 
 /// An odd number of cache lines, so that the rows of one column do not compete for one cache set.
@@ -80,7 +81,7 @@ void append_values(Panel& panel, const float* values, Arena& arena) {
   auto* row = take_row<float>(arena, extent.columns());
   panel.values.push_back(row);
   if (extent.fan_points == 0) return void(std::copy_n(values, extent.size, row));
-  const double common = sum_packs(extent.fan_points, [=](int p) HWY_ATTR {
+  const double common = sum_packs(extent.fan_points, [=](int p) SWAPSWEEP_KERNEL {
     const Pack first = load(values + p) * splat(0.5F),
                second = load(values + extent.size / 2 + p) * splat(0.5F);
     store(first - second, row + p);

@@ -113,7 +113,7 @@ void multiply_values(const Panel& panel, std::span<const Account> accounts) {
     for (const Account& account : accounts) {
       int terms = 0;
       for_each_weighted<1>(panel, *account.weights, begin, end,
-                           [&](std::size_t i, const Pack* weight) HWY_ATTR {
+                           [&](std::size_t i, const Pack* weight) SWAPSWEEP_KERNEL {
                              pass.values[terms] = panel.values[i];
                              pass.weights[terms++] = *weight;
                            });
@@ -165,7 +165,7 @@ void multiply_signs(const Panel& panel, const Account& account) {
   int terms = 0;
   const std::uint8_t* const* signs = panel.signs.data();
   for_each_weighted<kSize>(panel, *account.weights, 0, panel.signs.size(),
-                           [&](std::size_t group, const Pack* weights) HWY_ATTR {
+                           [&](std::size_t group, const Pack* weights) SWAPSWEEP_KERNEL {
                              pass.set(terms++, signs[group], weights);
                              if (terms == pass.kTerms)
                                add_pass(pass, std::exchange(terms, 0), panel.columns(), account.sums);
@@ -179,7 +179,7 @@ void multiply_entries(const Panel& panel, const Account& account, Buffer<double>
   scratch.resize(std::max(scratch.size(), size));
   double* wide = scratch.data();
   for_each_weighted<1>(panel, *account.weights, 0, panel.entries.size(),
-                       [&](std::size_t i, const Pack* weight) HWY_ATTR {
+                       [&](std::size_t i, const Pack* weight) SWAPSWEEP_KERNEL {
                          for (const Panel::Entry entry : panel.entries[i])
                            add_widened(entry.value, *weight, wide + std::size_t{kLanes} * entry.slot);
                        });

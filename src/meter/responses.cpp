@@ -29,13 +29,13 @@ HWY_INLINE void add_terms(int count, double* totals, Term term) {
 
 void respond_in_lanes(const Tree& tree, const Sums& sums, double* totals) {
   const auto slabs = tree.slabs();
-  const auto add_to = [&](std::ptrdiff_t parent, Pack value) HWY_ATTR {
+  const auto add_to = [&](std::ptrdiff_t parent, Pack value) SWAPSWEEP_KERNEL {
     if (parent == kEmptySequence) return add_widened(1, value, totals);
     store(at(sums, parent) + value, sums.values + parent * kLanes);
   };
   for (std::size_t i = slabs.size(); i-- > 0;) {
     const Slab slab = slabs[i];
-    const auto best = [&](int p) HWY_ATTR {
+    const auto best = [&](int p) SWAPSWEEP_KERNEL {
       Pack top = at(sums, slab.first + p);
       for (int a = 1; a < slab.actions; ++a) top = max(top, at(sums, slab.first + a * slab.stride + p));
       return top;
@@ -46,7 +46,7 @@ void respond_in_lanes(const Tree& tree, const Sums& sums, double* totals) {
     }
     alignas(64) double siblings[kLanes] = {};
     if (sums.mirrored_fans && slab.fan()) {
-      add_terms(slab.points, siblings, [&](int p) HWY_ATTR { return abs(at(sums, slab.first + p)); });
+      add_terms(slab.points, siblings, [&](int p) SWAPSWEEP_KERNEL { return abs(at(sums, slab.first + p)); });
     } else {
       add_terms(slab.points, siblings, best);
     }
@@ -56,7 +56,7 @@ void respond_in_lanes(const Tree& tree, const Sums& sums, double* totals) {
 
 void subtract_in_lanes(const Slab& fan, const Sums& sums, const FanChoices& choices, double* totals) {
   const PackMask lanes = mask_of_bits(choices.lanes);
-  add_terms(fan.points, totals, [&](int p) HWY_ATTR {
+  add_terms(fan.points, totals, [&](int p) SWAPSWEEP_KERNEL {
     const auto& bits = choices.words[p / ChoiceWord::kPoints * choices.stride].bits;
     const Pack first = at(sums, fan.first + p);
     const Pack second = sums.mirrored_fans ? -first : at(sums, fan.first + fan.stride + p);

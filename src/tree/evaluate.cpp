@@ -13,22 +13,22 @@ HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
 
 HWY_FLATTEN double best_response_pass(const Tree& tree, float* scratch, const float* utility) {
-  return utility[kEmptySequence] + pass_up(tree, scratch, [=](auto& points) HWY_ATTR {
-           return points.largest([&](Action a)
-                                     HWY_ATTR { return points.with_children(a, load(utility + a.slot)); });
+  return utility[kEmptySequence] + pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
+           return points.largest(
+               [&](Action a) SWAPSWEEP_KERNEL { return points.with_children(a, load(utility + a.slot)); });
          });
 }
 
 HWY_FLATTEN double value_pass(const Tree& tree, float* scratch, const Component& component,
                               const Utility& utility, double* memo) {
   const float* policy = component.policy->data();
-  const auto rule = [policy, earned = utility.data()](auto& points) HWY_ATTR {
-    return points.sum([&](Action a) HWY_ATTR {
+  const auto rule = [policy, earned = utility.data()](auto& points) SWAPSWEEP_KERNEL {
+    return points.sum([&](Action a) SWAPSWEEP_KERNEL {
       return load(policy + a.slot) * points.with_children(a, load(earned + a.slot));
     });
   };
   const auto recall = [policy, memo, fresh = component.fresh, slabs = tree.slabs().data(), &utility](
-                          std::size_t i, const auto& apply) HWY_ATTR {
+                          std::size_t i, const auto& apply) SWAPSWEEP_KERNEL {
     const Slab& slab = slabs[i];
     if (slab.parent > kEmptySequence && policy[slab.parent] == 0) return 0.0;
     const bool self_contained = slab.last && slab.parent != Slab::kMixedParents;
@@ -41,13 +41,13 @@ HWY_FLATTEN double value_pass(const Tree& tree, float* scratch, const Component&
 /// Scales each point's entries to sum to 1. Returns whether all were close to that, and none below zero.
 HWY_FLATTEN bool normalise_pass(const Tree& tree, float* scratch, const float* from, float* to) {
   Pack faults = splat(0);
-  pass_up(tree, scratch, [&](auto& points) HWY_ATTR {
-    Pack total = points.sum([&](Action a) HWY_ATTR { return load(from + a.slot); });
+  pass_up(tree, scratch, [&](auto& points) SWAPSWEEP_KERNEL {
+    Pack total = points.sum([&](Action a) SWAPSWEEP_KERNEL { return load(from + a.slot); });
     const Pack error = abs(total - splat(1));
     total = select(error < splat(kRounding), splat(1), total);  // a policy that is right keeps its bits
-    const Pack least = -points.largest([&](Action a) HWY_ATTR { return -load(from + a.slot); });
+    const Pack least = -points.largest([&](Action a) SWAPSWEEP_KERNEL { return -load(from + a.slot); });
     const Pack even = splat(1 / static_cast<float>(points.actions()));
-    points.each([&](Action a) HWY_ATTR {
+    points.each([&](Action a) SWAPSWEEP_KERNEL {
       store(points.real(a, select(splat(0) < total, max(load(from + a.slot), splat(0)) / total, even)),
             to + a.slot);
     });
@@ -61,8 +61,8 @@ HWY_FLATTEN bool normalise_pass(const Tree& tree, float* scratch, const float* f
 
 HWY_FLATTEN void plan_pass(const Tree& tree, const float* policy, float* plan) {
   plan[kEmptySequence] = 1;
-  pass_down(tree, plan, [=](const auto& points, Pack reach) HWY_ATTR {
-    points.each([&](Action a) HWY_ATTR { store(reach * load(policy + a.slot), plan + a.slot); });
+  pass_down(tree, plan, [=](const auto& points, Pack reach) SWAPSWEEP_KERNEL {
+    points.each([&](Action a) SWAPSWEEP_KERNEL { store(reach * load(policy + a.slot), plan + a.slot); });
   });
 }
 

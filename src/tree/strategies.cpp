@@ -45,7 +45,7 @@ void impose_fan(const Slab& fan, const ChoiceWord* words, float* policy) {
 
 double fan_value(const Slab& fan, const ChoiceWord* words, const float* utility) {
   const float* first = utility + fan.first;
-  return sum_packs(fan.points, [&](int p) HWY_ATTR {
+  return sum_packs(fan.points, [&](int p) SWAPSWEEP_KERNEL {
     const Pack earned = select(second_actions(words, p), load(first + fan.stride + p), load(first + p));
     return p + kLanes <= fan.points ? earned : select(first_lanes(fan.points - p), earned, splat(0));
   });

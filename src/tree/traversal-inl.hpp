@@ -57,13 +57,13 @@ struct SideBySide : ScratchUser {
   template <class Term>
   [[nodiscard]] Pack sum(Term term) const {
     Pack total = splat(0);
-    each([&](Action a) HWY_ATTR { total = total + term(a); });
+    each([&](Action a) SWAPSWEEP_KERNEL { total = total + term(a); });
     return total;
   }
   template <class Term>
   [[nodiscard]] Pack largest(Term term) const {
     Pack best = splat(kLowest);
-    each([&](Action a) HWY_ATTR { best = max(best, term(a)); });
+    each([&](Action a) SWAPSWEEP_KERNEL { best = max(best, term(a)); });
     return best;
   }
   static Pack index(Action a) { return splat(static_cast<float>(a.index)); }
@@ -118,7 +118,7 @@ struct Wide : ScratchUser {
   }
   template <class Term>
   [[nodiscard]] Pack sum(Term term) const {
-    return splat(static_cast<float>(sum_packs(slab.actions, [&](int index) HWY_ATTR {
+    return splat(static_cast<float>(sum_packs(slab.actions, [&](int index) SWAPSWEEP_KERNEL {
       const Action a{index, slab.first + index};
       return real(a, term(a));
     })));
@@ -126,7 +126,7 @@ struct Wide : ScratchUser {
   template <class Term>
   [[nodiscard]] Pack largest(Term term) const {
     Pack best = splat(kLowest);
-    each([&](Action a) HWY_ATTR { best = max(best, real(a, term(a), kLowest)); });
+    each([&](Action a) SWAPSWEEP_KERNEL { best = max(best, real(a, term(a), kLowest)); });
     return splat(max_lane(best));
   }
   static Pack index(Action a) { return count_from(a.index); }
@@ -139,7 +139,7 @@ struct Wide : ScratchUser {
 /// The index of the first action whose kept value is `best`.
 template <class Points>
 HWY_INLINE Pack first_action_with(const Points& points, Pack best) {
-  return -points.largest([&](Action a) HWY_ATTR {
+  return -points.largest([&](Action a) SWAPSWEEP_KERNEL {
     return select(equal(points.kept(a), best), -points.index(a), splat(kLowest));
   });
 }
@@ -147,7 +147,7 @@ HWY_INLINE Pack first_action_with(const Points& points, Pack best) {
 /// The sum of the points' values, which come sixteen at a time from `values(p)`.
 template <class Values>
 HWY_INLINE double sum_values(int count, Values values) {
-  return sum_packs(count, [&](int p) HWY_ATTR {
+  return sum_packs(count, [&](int p) SWAPSWEEP_KERNEL {
     const Pack pack = values(p);
     return p + kLanes <= count ? pack : select(first_lanes(count - p), pack, splat(0));
   });
@@ -170,7 +170,7 @@ HWY_INLINE double gather_values(const Tree& tree, const Slab& slab, float* scrat
 template <class Rule>
 HWY_INLINE auto values_of_pairs(const Slab& slab, int deferring, Pack& pending, const Rule& rule) {
   return [first = std::ptrdiff_t{slab.first}, stride = slab.stride, deferring, &pending, &rule](int p)
-             HWY_ATTR {
+             SWAPSWEEP_KERNEL {
                const bool settles = p >= deferring || (p & 31 * kLanes) == 31 * kLanes;
                Pairs points{first + p, first + stride + p, {splat(0), splat(0)}, pending, settles};
                return rule(points);
@@ -187,7 +187,7 @@ HWY_INLINE double apply_rule(const Tree& tree, const Slab& slab, float* scratch,
   Pack pending = splat(1);
   if (slab.last && slab.actions == 2)
     return gather_values(tree, slab, scratch, values_of_pairs(slab, 0, pending, rule));
-  return gather_values(tree, slab, scratch, [&](int p) HWY_ATTR {
+  return gather_values(tree, slab, scratch, [&](int p) SWAPSWEEP_KERNEL {
     SideBySide points{{slab, scratch}, slab.first + p};
     return rule(points);
   });
@@ -206,7 +206,7 @@ HWY_NOINLINE HWY_FLATTEN std::size_t pass_up_fans(const Slab* slabs, std::size_t
   double sum = root;
   for (; end > 0 && slabs[end - 1].fan(); --end) {
     const Slab& fan = slabs[end - 1];
-    const double value = recall(end - 1, [&]() HWY_ATTR {
+    const double value = recall(end - 1, [&]() SWAPSWEEP_KERNEL {
       Pack pending = splat(1);
       // Lanes past the last point are dropped, so nothing may be owed when they come.
       return sum_values(fan.points, values_of_pairs(fan, (fan.points & -kLanes) - kLanes, pending, rule));
@@ -230,8 +230,9 @@ HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule, co
       continue;
     }
     const Slab slab = slabs[--end];
-    hand_up(slab.parent, recall(end, [&]() HWY_ATTR { return apply_rule(tree, slab, scratch, rule); }),
-            scratch, root);
+    hand_up(slab.parent,
+            recall(end, [&]() SWAPSWEEP_KERNEL { return apply_rule(tree, slab, scratch, rule); }), scratch,
+            root);
     if (!slab.last)
       for (int at = 0; at < slab.size; at += kLanes) store(splat(0), scratch + slab.first + at);
   }
@@ -241,7 +242,7 @@ HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule, co
 template <class Rule>
 HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule) {
   return pass_up(tree, scratch, rule,
-                 [](std::size_t /*slab*/, const auto& apply) HWY_ATTR { return apply(); });
+                 [](std::size_t /*slab*/, const auto& apply) SWAPSWEEP_KERNEL { return apply(); });
 }
 
 /// Visits the slabs from the top down. `rule(points, reach)` gets the entries of `plan` at the points'
