@@ -37,9 +37,8 @@ WeightedSums::WeightedSums(const MeterContext& context, int watchers)
   } else if (!slabs.empty()) {
     zones_.emplace_back(Extent{slabs[0].first, context.tree.slots() - slabs[0].first, 0});
   }
-  double floats = 0;
-  for (const Zone& zone : zones_) floats += zone.floats();
-  chapter_bytes_ = chapter_bytes(sizeof(double) * floats * packs_);
+  for (const Zone& zone : zones_) pack_totals_ += zone.floats();
+  chapter_bytes_ = chapter_bytes(static_cast<double>(sizeof(double) * pack_totals_ * packs_));
 }
 
 void WeightedSums::add_round(const Utility& utility) {
@@ -139,12 +138,11 @@ void WeightedSums::multiply(bool all, Use use) {
 }
 
 void WeightedSums::end_chapter() {
+  totals_.resize(packs_ * pack_totals_);
   multiply(false, [&](std::size_t pack, const float* sums) {
-    for (Zone& zone : zones_) {
-      if (std::ranges::all_of(zone.panels, &Panel::empty)) continue;
-      zone.totals.resize(std::size_t{1} * packs_ * zone.floats());
-      add_scaled(1.0, sums + zone.offset(), &zone.totals[pack * zone.floats()], zone.floats());
-    }
+    double* totals = totals_.data() + pack * pack_totals_;
+    for (const Zone& zone : zones_)
+      add_scaled(1.0, sums + zone.offset(), std::exchange(totals, totals + zone.floats()), zone.floats());
   });
   for (Zone& zone : zones_) std::ranges::for_each(zone.panels, &Panel::clear);
   running_.clear();
@@ -157,10 +155,10 @@ void WeightedSums::end_chapter() {
 void WeightedSums::finish(const Visit& visit) {
   multiply(true, [&](std::size_t pack, float* sums) {
     std::fill_n(sums, kLanes, 0);
-    for (std::size_t z = 0; z < zones_.size(); ++z) {
+    for (std::size_t z = 0, at = pack * pack_totals_; z < zones_.size(); at += zones_[z++].floats()) {
       const Zone& zone = zones_[z];
       float* own = sums + zone.offset();
-      if (!zone.totals.empty()) add_narrowed(&zone.totals[pack * zone.floats()], own, zone.floats());
+      if (!totals_.empty()) add_narrowed(&totals_[at], own, zone.floats());
       if (zone.extent.fan_points > 0)
         add_scaled(1.0F, own + std::size_t{kLanes} * zone.extent.common_column(),
                    sums + std::size_t{kLanes} * context_.tree.slabs()[z].parent, kLanes);

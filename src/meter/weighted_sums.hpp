@@ -59,7 +59,6 @@ class WeightedSums {
     Extent extent;
     std::array<Panel, 4> panels;  ///< by form
     Panel* open = nullptr;        ///< of the current stretch; null while the utility is zero
-    Buffer<double> totals{};      ///< [pack][column][lane], over earlier chapters
   };
 
   struct Deferred {
@@ -78,6 +77,8 @@ class WeightedSums {
   int packs_;
   bool by_slab_;  ///< each slab is a zone; otherwise the whole tree is one
   std::vector<Zone> zones_;
+  std::size_t pack_totals_ = 0;  ///< the floats of all zones
+  Buffer<double> totals_;        ///< of earlier chapters, as [pack][zone][column][lane]
   Buffer<double> weight_;
 
   double chapter_bytes_;
