@@ -33,7 +33,8 @@ HWY_INLINE Pack exponentiate(Pairs& points, Pack top) {
 
 HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utility, RunningSum::View total,
                             float rate, bool optimistic, float* policy) {
-  pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
+  // Sets the points' policy. Their value is the first result plus the logarithm of the second.
+  const auto learn = [=](auto& points) SWAPSWEEP_KERNEL {
     const Pack top = points.largest([&](Action a) SWAPSWEEP_KERNEL {
       const Pack last = load(utility + a.slot);
       const Pack sum = accumulate(total, a.slot, last);
@@ -44,7 +45,34 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utili
     const Pack scale = splat(1) / weights;
     points.each([&](Action a)
                     SWAPSWEEP_KERNEL { store(points.real(a, points.kept(a) * scale), policy + a.slot); });
-    return top + points.log_term(weights);
+    return std::pair(top, weights);
+  };
+  const auto pass = [&](const auto& results_of) SWAPSWEEP_KERNEL {
+    pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
+      const auto [top, weights] = results_of(points);
+      return top + points.log_term(weights);
+    });
+  };
+
+  // An exponential and then a logarithm make a chain too long for the CPU to overlap with the next. So while
+  // the tree fits the first cache, pairs learn in a sweep of their own, and the pass finds their results.
+  constexpr int kMostSlotsToSweep = 4096;
+  if (tree.slots() > kMostSlotsToSweep) return pass(learn);
+  Pack unused = splat(1);
+  for (const Slab slab : tree.slabs()) {
+    for (int p = 0; p < slab.points && has_pairs(slab); p += kLanes) {
+      Pairs points = pairs_at(slab.first + p, slab.stride, unused, false);
+      const auto [top, weights] = learn(points);
+      store(top, scratch + points.first);
+      store(weights, scratch + points.second);
+    }
+  }
+  pass([=]<class Points>(Points& points) SWAPSWEEP_KERNEL {
+    if constexpr (std::is_same_v<Points, Pairs>) {
+      return std::pair(load(scratch + points.first), load(scratch + points.second));
+    } else {
+      return learn(points);
+    }
   });
 }
 

@@ -23,7 +23,8 @@ void Arena::open_page(std::size_t bytes) {
   if (opened_ == pages_.size()) {
     spare_pages.reserve(kMostSparePages);  // here, since a destructor must not throw
     // A page holds several pieces, so that little of it is left over.
-    const std::size_t size = std::max(pages_.empty() ? kFirstPage : kHugePage, 4 * bytes);
+    const std::size_t size =
+        std::max(pages_.empty() ? kFirstPage : kHugePage, std::min(4 * bytes, bytes + 16 * kHugePage));
     if (size == kHugePage && !spare_pages.empty()) {
       pages_.push_back(std::move(spare_pages.back()));
       spare_pages.pop_back();

@@ -87,7 +87,7 @@ void append_values(Panel& panel, const float* values, Arena& arena) {
     store(first - second, row + p);
     return first + second;
   });
-  std::fill_n(row + extent.common_column(), Extent::kColumnStep, static_cast<float>(common));
+  row[extent.fan_points] = static_cast<float>(common);
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE

@@ -20,14 +20,10 @@ using Mark = std::uint32_t;
 /// A fan needs one column for each point, which holds half the difference of its two actions. What they earn
 /// alike is summed over all points, in one further column.
 struct Extent {
-  /// Products take this many columns at a time.
-  static constexpr int kColumnStep = 4;
-
   int first, size;
   int fan_points;  ///< 0 unless the zone is exactly one fan
 
-  [[nodiscard]] int common_column() const { return ceil_div(fan_points, kColumnStep) * kColumnStep; }
-  [[nodiscard]] int columns() const { return fan_points > 0 ? common_column() + kColumnStep : size; }
+  [[nodiscard]] int columns() const { return fan_points > 0 ? fan_points + 1 : size; }
 };
 
 /// The values of one form that a zone took in a chapter. A stretch of rounds with equal utility is one
@@ -77,7 +73,7 @@ struct Panel {
 
   [[nodiscard]] bool empty() const { return stretches.empty(); }
   [[nodiscard]] int columns() const {
-    return form == Form::mirrored || form == Form::signs ? extent.common_column() : extent.columns();
+    return form == Form::mirrored || form == Form::signs ? extent.fan_points : extent.columns();
   }
   /// How many stretches one look-up serves. A larger table of their sums repays itself on a wider fan.
   [[nodiscard]] int group() const {

@@ -76,18 +76,21 @@ HWY_INLINE void add_to_tile(const Pass& pass, int terms, std::ptrdiff_t column, 
   for (int c = 0; c < kColumns; ++c) store(row(sums, column + c) + tile[c], sums + (column + c) * kLanes);
 }
 
+template <int kMost, class Pass>
+HWY_INLINE void add_to_last_tile(const Pass& pass, int terms, std::ptrdiff_t column, std::ptrdiff_t count,
+                                 float* sums) {
+  if constexpr (kMost > 1)
+    if (count < kMost) return add_to_last_tile<kMost - 1>(pass, terms, column, count, sums);
+  add_to_tile<kMost>(pass, terms, column, sums);
+}
+
 template <class Pass>
 HWY_NOINLINE void add_pass(const Pass& pass, int terms, std::ptrdiff_t columns, float* sums) {
+  // The last tile may be a little wider, since a very narrow one would cost as much.
+  constexpr int kTile = kParts == 1 ? 16 : 4, kWidest = kParts == 1 ? 20 : kParts == 2 ? 6 : 4;
   std::ptrdiff_t column = 0;
-  if constexpr (kParts == 1) {
-    for (; columns - column > 20; column += 16) add_to_tile<16>(pass, terms, column, sums);
-    if (columns - column == 20) return add_to_tile<20>(pass, terms, column, sums);
-    if (columns - column == 16) return add_to_tile<16>(pass, terms, column, sums);
-    if (columns - column == 12) return add_to_tile<12>(pass, terms, column, sums);
-    if (columns - column == 8) return add_to_tile<8>(pass, terms, column, sums);
-  }
-  for (; column < columns; column += Extent::kColumnStep)
-    add_to_tile<Extent::kColumnStep>(pass, terms, column, sums);
+  for (; columns - column > kWidest; column += kTile) add_to_tile<kTile>(pass, terms, column, sums);
+  add_to_last_tile<kWidest>(pass, terms, column, columns - column, sums);
 }
 
 /// Stretches of plain values: a term is a weight times a value.

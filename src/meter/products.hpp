@@ -35,7 +35,7 @@ struct Account {
   float* sums;
 };
 
-/// Adds Σ weight · value over the stretches of a sealed panel to each account. Sums in padding mean nothing.
+/// Adds Σ weight · value over the stretches of a sealed panel to each account.
 /// `scratch` is empty at first, and may serve any number of calls.
 void add_products(const Panel& panel, std::span<const Account> accounts, Buffer<double>& scratch);
 

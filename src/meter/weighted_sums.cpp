@@ -160,7 +160,7 @@ void WeightedSums::finish(const Visit& visit) {
       float* own = sums + zone.offset();
       if (!totals_.empty()) add_narrowed(&totals_[at], own, zone.floats());
       if (zone.extent.fan_points > 0)
-        add_scaled(1.0F, own + std::size_t{kLanes} * zone.extent.common_column(),
+        add_scaled(1.0F, own + std::size_t{kLanes} * zone.extent.fan_points,
                    sums + std::size_t{kLanes} * context_.tree.slabs()[z].parent, kLanes);
     }
     visit(static_cast<int>(pack), {sums, by_slab_, &weight_[pack * kLanes]});

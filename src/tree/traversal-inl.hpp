@@ -108,6 +108,12 @@ struct Pairs {
   static Pack real(Action /*a*/, Pack pack) { return pack; }
 };
 
+HWY_INLINE bool has_pairs(const Slab& slab) { return slab.last && slab.actions == 2 && !slab.wide(); }
+
+HWY_INLINE Pairs pairs_at(std::ptrdiff_t slot, std::ptrdiff_t stride, Pack& pending, bool settles) {
+  return {slot, slot + stride, {splat(0), splat(0)}, pending, settles};
+}
+
 /// One point, with an action in each lane.
 struct Wide : ScratchUser {
   std::ptrdiff_t first = slab.first;
@@ -172,7 +178,7 @@ HWY_INLINE auto values_of_pairs(const Slab& slab, int deferring, Pack& pending, 
   return [first = std::ptrdiff_t{slab.first}, stride = slab.stride, deferring, &pending, &rule](int p)
              SWAPSWEEP_KERNEL {
                const bool settles = p >= deferring || (p & 31 * kLanes) == 31 * kLanes;
-               Pairs points{first + p, first + stride + p, {splat(0), splat(0)}, pending, settles};
+               Pairs points = pairs_at(first + p, stride, pending, settles);
                return rule(points);
              };
 }
@@ -185,8 +191,7 @@ HWY_INLINE double apply_rule(const Tree& tree, const Slab& slab, float* scratch,
     return hn::GetLane(rule(point).part[0]);
   }
   Pack pending = splat(1);
-  if (slab.last && slab.actions == 2)
-    return gather_values(tree, slab, scratch, values_of_pairs(slab, 0, pending, rule));
+  if (has_pairs(slab)) return gather_values(tree, slab, scratch, values_of_pairs(slab, 0, pending, rule));
   return gather_values(tree, slab, scratch, [&](int p) SWAPSWEEP_KERNEL {
     SideBySide points{{slab, scratch}, slab.first + p};
     return rule(points);
