@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "meter/batch.hpp"
 
@@ -63,7 +64,7 @@ struct Passage {
   [[nodiscard]] HWY_INLINE Pack enter(std::ptrdiff_t v) const {
     const Pack fresh = load(start + v * kLanes) * gate;
     const PackedFan::Visit visit = visits[v];
-    if (HWY_LIKELY(visit.returning == 0)) return fresh;
+    if (HWY_LIKELY(visit.returning == 0) || (target.written[visit.pack] & target.bit) == 0) return fresh;
     float* ratios = target.ratios + visit.pack * target.pack_stride;
     const Pack earlier = load(ratios);
     store(select(mask_of_bits(visit.returning), splat(0), earlier), ratios);
@@ -73,8 +74,9 @@ struct Passage {
   HWY_INLINE void leave(std::ptrdiff_t v, Pack ratio) const {
     const std::ptrdiff_t pack = visits[v].pack;
     float* ratios = target.ratios + pack * target.pack_stride;
-    store(load(ratios) + select(negligible < ratio, ratio, splat(0)), ratios);
-    target.touched[pack] = 1;
+    const Pack own = select(negligible < ratio, ratio, splat(0));
+    const std::uint64_t written = std::exchange(target.written[pack], target.written[pack] | target.bit);
+    store((written & target.bit) != 0 ? load(ratios) + own : own, ratios);
   }
 
   template <bool kFirst, bool kLast, int kPoints>

@@ -44,11 +44,12 @@ class Fans {
     Buffer<float> running;    ///< and their ratios so far
   };
 
-  /// Where one policy's ratios go. They are zero at first.
+  /// Where one policy's ratios go. Where they are all zero, nothing may be written.
   struct Target {
     float* ratios;
     std::ptrdiff_t pack_stride;
-    std::uint8_t* touched;  ///< for each pack; set unless its ratios stay zero
+    std::uint64_t* written;  ///< for each pack, a bit for each policy
+    std::uint64_t bit;       ///< of this policy
   };
 
   Fans(const Tree& tree, std::span<const Strategy> batch, float negligible);

@@ -1,6 +1,7 @@
 // A batch of any strategies: the ratios in the fans, times those of the other choices.
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
@@ -37,9 +38,9 @@ class ListedBatch final : public Batch {
   ListedBatch(const MeterContext& context, std::vector<Strategy> strategies, float negligible)
       : strategies_(std::move(strategies)),
         fans_(context.tree, strategies_, negligible),
-        touched_(ceil_div(size(), kLanes)),
-        lanes_in_fans_(touched_.size()) {
-    if (!fans_.all().empty()) in_fans_.resize(kPackStride * touched_.size());
+        written_(ceil_div(size(), kLanes)),
+        lanes_in_fans_(written_.size()) {
+    if (!fans_.all().empty()) in_fans_.resize(kPackStride * written_.size());
     if (is_choice_of_fans(context.tree)) return;
     stages_.emplace(context.tree, strategies_, negligible,
                     static_cast<double>(context.rounds) * context.outline.places);
@@ -52,14 +53,13 @@ class ListedBatch final : public Batch {
   [[nodiscard]] bool defers() const override { return false; }
 
   void add(const Policy& policy, int index) override {
-    release();
     if (stages_) stages_->add(policy, index);
     if (!in_fans_.empty())
-      fans_.evaluate(policy, {&in_fans_[std::size_t{kLanes} * index], kPackStride, touched_.data()});
+      fans_.evaluate(policy, {&in_fans_[std::size_t{kLanes} * index], kPackStride, written_.data(),
+                              std::uint64_t{1} << index});
   }
 
   Ratios end_block(int policies) override {
-    release();
     policies_ = policies;
     if (stages_) stages_->evaluate(policies);
     return [this](int pack) { return take(pack); };
@@ -82,29 +82,26 @@ class ListedBatch final : public Batch {
   static constexpr std::size_t kPackStride = std::size_t{kBlock + 1} * kLanes;
 
   const float* take(int pack) {
-    release();
-    if (std::exchange(touched_[pack], 0) != 0) taken_ = &in_fans_[kPackStride * pack];
-    if (!stages_) return taken_;
-    if (!stages_->write(pack, combined_.data())) return nullptr;
-    if (const std::uint16_t lanes = lanes_in_fans_[pack]; lanes != 0)
-      HWY_DYNAMIC_DISPATCH(multiply_lanes)(&in_fans_[kPackStride * pack], lanes, policies_, combined_.data());
+    const std::uint64_t written = std::exchange(written_[pack], 0);
+    if (stages_ ? !stages_->write(pack, combined_.data()) : written == 0) return nullptr;
+    if (stages_ && lanes_in_fans_[pack] == 0) return combined_.data();
+    float* in_fans = &in_fans_[kPackStride * pack];
+    for (std::uint64_t left = ~written << (kBlock - policies_) >> (kBlock - policies_); left != 0;
+         left &= left - 1)
+      std::fill_n(in_fans + std::ptrdiff_t{kLanes} * std::countr_zero(left), kLanes, 0);
+    if (!stages_) return in_fans;
+    HWY_DYNAMIC_DISPATCH(multiply_lanes)(in_fans, lanes_in_fans_[pack], policies_, combined_.data());
     return combined_.data();
-  }
-
-  /// Zeroes the last pack's ratios while they are in the cache.
-  void release() {
-    if (taken_ != nullptr) std::fill_n(std::exchange(taken_, nullptr), kLanes * policies_, 0);
   }
 
   std::vector<Strategy> strategies_;
   Fans fans_;
   std::optional<Stages> stages_;
-  int policies_ = 0;       ///< of the last block
-  Buffer<float> in_fans_;  ///< [pack][policy][lane]
-  std::vector<std::uint8_t> touched_;
+  int policies_ = 0;          ///< of the last block
+  RawBuffer<float> in_fans_;  ///< [pack][policy][lane]
+  std::vector<std::uint64_t> written_;
   std::vector<std::uint16_t> lanes_in_fans_;
   Buffer<float> combined_;
-  float* taken_ = nullptr;
 };
 
 }  // namespace
