@@ -39,9 +39,14 @@ def headline(options):
 
 
 def nearby(options):
-    """The same, at sizes that the code was not tuned to."""
-    against_numpy([(8, 1, 256), (12, 17, 4096), (12, 1000, 4096), (11, 300, 3000), (15, 100, 20000), (5, 500, 4096)],
+    """The same, at neighbouring sizes that the code was not tuned to."""
+    against_numpy([(12, 180, 4096), (13, 333, 7000), (11, 3000, 2500), (12, 1400, 4096), (15, 50, 40000), (16, 90, 65536)],
                   options.rival)
+
+
+def awkward(options):
+    """The same, with rows that fill no vector, and with T far from 2^d."""
+    against_numpy([(8, 1, 256), (12, 17, 4096), (12, 1000, 4096), (15, 100, 20000), (5, 500, 4096)], options.rival)
 
 
 def avx2(options):
@@ -69,10 +74,11 @@ def exact(_):
 def growth(_):
     """Ten times the size, as a ratio of times; and the peak resident memory of large runs."""
     row("", "T × 10", "n × 10")
-    for learner in LEARNERS.values():
-        small, longer, wider = (seconds(f"-d 12 -n {n} -T {rounds} --learner {learner}")
-                                for n, rounds in [(400, 5000), (400, 50000), (4000, 5000)])
-        row(f"from d=12 n=400 T=5000 {learner}", longer / small, wider / small)
+    for d, n, rounds in [(12, 400, 5000), (8, 1500, 2000), (16, 30, 30000)]:
+        for learner in LEARNERS.values():
+            small, longer, wider = (seconds(f"-d {d} -n {width} -T {length} --learner {learner}")
+                                    for width, length in [(n, rounds), (n, 10 * rounds), (10 * n, rounds)])
+            row(f"from d={d} n={n} T={rounds} {learner}", longer / small, wider / small)
     row("", "seconds", "MB")
     for size in ("-d 16 -n 256 -T 2^16", "-d 20 -n 1024 -T 2^20", "--problem simplex -T 2^14"):
         for learner in LEARNERS.values():
@@ -92,6 +98,7 @@ def corner_runs():
     yield from (f"-d 8 -n 32 -T 4096 --learner {name} --measure trigger linear" for name in ("trigger", "linear"))
     yield from (f"-d 3 -n 5 -T 3000 --learner {name}" for name in ("trigger", "linear", "blum-mansour"))
     yield from (f"-n 200 -T 3000 --learner cfr --measure {name}" for name in ("trigger", "linear"))
+    yield from (f"-d 18 -n 1000 -T 2^18 --learner {name}" for name in LEARNERS.values())
     yield "-n 1000 -T 3000 --learner trigger"
     yield "--problem simplex -T 3000 --learner treeswap"
     yield "--problem simplex -d 8 -T 300 --learner blum-mansour"
@@ -213,4 +220,4 @@ def analysis(_):
 
 
 SECTIONS = {section.__name__: section for section in
-            (headline, nearby, avx2, exact, growth, corners, games, ranks, million, analysis)}
+            (headline, nearby, awkward, avx2, exact, growth, corners, games, ranks, million, analysis)}
