@@ -30,12 +30,12 @@ HWY_FLATTEN double value_pass(const Tree& tree, float* scratch, const Component&
   const auto recall = [policy, memo, fresh = component.fresh, slabs = tree.slabs().data(), &utility](
                           std::size_t i, const auto& apply) SWAPSWEEP_KERNEL {
     const Slab& slab = slabs[i];
-    if (slab.parent > kEmptySequence && policy[slab.parent] == 0) return 0.0;
+    if (never_enters(policy, slab)) return 0.0;
     const bool self_contained = slab.last && slab.parent != Slab::kMixedParents;
     if (!self_contained || fresh || utility.changed(i)) memo[i] = apply();
     return memo[i];
   };
-  return utility[kEmptySequence] + pass_up(tree, scratch, rule, recall);
+  return pass_up(tree, scratch, rule, recall);
 }
 
 /// Scales each point's entries to sum to 1. Returns whether all were close to that, and none below zero.
@@ -83,8 +83,15 @@ double Evaluator::best_response(const float* utility) {
 
 double Evaluator::expected_value(const Component& component, const Utility& utility,
                                  std::vector<double>& memo) {
-  memo.resize(tree_.slabs().size());
-  return HWY_DYNAMIC_DISPATCH(value_pass)(tree_, scratch_.data(), component, utility, memo.data());
+  const auto slabs = tree_.slabs();
+  const Policy& policy = *component.policy;
+  memo.resize(slabs.size() + 1);  // the last is for the whole tree
+  bool moved = component.fresh;
+  if (!moved)
+    utility.for_each_changed([&](std::size_t i) { moved |= !never_enters(policy.data(), slabs[i]); });
+  if (moved)
+    memo.back() = HWY_DYNAMIC_DISPATCH(value_pass)(tree_, scratch_.data(), component, utility, memo.data());
+  return utility[kEmptySequence] + memo.back();
 }
 
 void Evaluator::check_policy(const Policy& given, Policy& checked) {

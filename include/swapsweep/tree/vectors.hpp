@@ -41,6 +41,11 @@ class Policy : public SequenceVector {
   void make_uniform(const Tree& tree);
 };
 
+/// True only if the policy gives the slab's parent no probability.
+inline bool never_enters(const float* policy, const Slab& slab) {
+  return slab.parent > kEmptySequence && policy[slab.parent] == 0;
+}
+
 /// The probability that each sequence is played: a point of the sequence-form polytope.
 class Plan : public SequenceVector {
  public:
