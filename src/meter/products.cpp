@@ -65,62 +65,98 @@ HWY_INLINE void for_each_weighted(const Panel& panel, const PackWeights& weights
   }
 }
 
-/// Adds all of a pass's terms to `kColumns` sums, which stay in registers meanwhile.
+/// Where each of a pass's accounts has its sums.
+template <class Pass>
+using Targets = std::array<float*, Pass::kAccounts>;
+
+/// Adds all of a pass's terms to `kColumns` sums of each account, which stay in registers meanwhile.
 template <int kColumns, class Pass>
-HWY_INLINE void add_to_tile(const Pass& pass, int terms, std::ptrdiff_t column, float* sums) {
-  Pack tile[kColumns];
-#pragma GCC unroll 20
-  for (int c = 0; c < kColumns; ++c) tile[c] = splat(0);
-  for (int term = 0; term < terms; ++term) pass.add(term, column, tile);
-#pragma GCC unroll 20
-  for (int c = 0; c < kColumns; ++c) store(row(sums, column + c) + tile[c], sums + (column + c) * kLanes);
+HWY_INLINE void add_to_tile(const Pass& pass, int terms, std::ptrdiff_t column, const Targets<Pass>& sums) {
+  constexpr int kSums = Pass::kAccounts * kColumns;
+  Pack tile[kSums];
+#pragma GCC unroll 24
+  for (int i = 0; i < kSums; ++i) tile[i] = splat(0);
+  for (int term = 0; term < terms; ++term) pass.template add<kColumns>(term, column, tile);
+#pragma GCC unroll 24
+  for (int i = 0; i < kSums; ++i) {
+    float* own = sums[i / kColumns] + (column + i % kColumns) * kLanes;
+    store(load(own) + tile[i], own);
+  }
 }
 
 template <int kMost, class Pass>
 HWY_INLINE void add_to_last_tile(const Pass& pass, int terms, std::ptrdiff_t column, std::ptrdiff_t count,
-                                 float* sums) {
+                                 const Targets<Pass>& sums) {
   if constexpr (kMost > 1)
     if (count < kMost) return add_to_last_tile<kMost - 1>(pass, terms, column, count, sums);
   add_to_tile<kMost>(pass, terms, column, sums);
 }
 
 template <class Pass>
-HWY_NOINLINE void add_pass(const Pass& pass, int terms, std::ptrdiff_t columns, float* sums) {
+HWY_NOINLINE void add_pass(const Pass& pass, int terms, std::ptrdiff_t columns, const Targets<Pass> sums) {
+  constexpr int kTile = kParts > 1 ? 4 : Pass::kAccounts > 1 ? 12 : 16;
   // The last tile may be a little wider, since a very narrow one would cost as much.
-  constexpr int kTile = kParts == 1 ? 16 : 4, kWidest = kParts == 1 ? 20 : kParts == 2 ? 6 : 4;
+  constexpr int kWidest = Pass::kAccounts > 1 || kParts > 2 ? kTile : kTile + 4 / kParts;
   std::ptrdiff_t column = 0;
   for (; columns - column > kWidest; column += kTile) add_to_tile<kTile>(pass, terms, column, sums);
   add_to_last_tile<kWidest>(pass, terms, column, columns - column, sums);
 }
 
-/// Stretches of plain values: a term is a weight times a value.
+/// One account's stretches of plain values, out of a range that stays in the cache for the other accounts.
+struct WeightedValues {
+  static constexpr std::size_t kRange = 96;
+  int count;
+  const float* values[kRange];
+  Pack weights[kRange];
+
+  HWY_INLINE void gather(const Panel& panel, const Account& account, std::size_t begin) {
+    int found = 0;
+    for_each_weighted<1>(panel, *account.weights, begin, std::min(begin + kRange, panel.values.size()),
+                         [&](std::size_t i, const Pack* weight) SWAPSWEEP_KERNEL {
+                           values[found] = panel.values[i];
+                           weights[found++] = *weight;
+                         });
+    count = found;
+  }
+};
+
+/// A term is a weight times a value. Two accounts with the same stretches can share the loads.
+template <int kSharing>
 struct ValuePass {
-  static constexpr int kTerms = 96;
-  const float* values[kTerms];
-  Pack weights[kTerms];
+  static constexpr int kAccounts = kSharing;
+  const WeightedValues* accounts;
 
   template <int kColumns>
-  HWY_INLINE void add(int term, std::ptrdiff_t column, Pack (&tile)[kColumns]) const {
-    const float* own = values[term] + column;
-    hwy::Prefetch(own + kLanes);  // the rows are too many for the CPU to follow
+  HWY_INLINE void add(int term, std::ptrdiff_t column, Pack* tile) const {
+    const float* values = accounts[0].values[term] + column;
+    hwy::Prefetch(values + 2 * kLanes - 1);  // the rows are too many for the CPU to follow
+    Pack weights[kAccounts];
+    for (int a = 0; a < kAccounts; ++a) weights[a] = accounts[a].weights[term];
 #pragma GCC unroll 20
-    for (int c = 0; c < kColumns; ++c) tile[c] = mul_add(weights[term], splat(own[c]), tile[c]);
+    for (int c = 0; c < kColumns; ++c)
+      for (int a = 0; a < kAccounts; ++a)
+        tile[a * kColumns + c] = mul_add(weights[a], splat(values[c]), tile[a * kColumns + c]);
   }
 };
 
 void multiply_values(const Panel& panel, std::span<const Account> accounts) {
-  ValuePass pass;
-  // A pass's values stay in the cache while every account uses them.
-  for (std::size_t begin = 0; begin < panel.stretches.size(); begin += ValuePass::kTerms) {
-    const std::size_t end = std::min(begin + ValuePass::kTerms, panel.stretches.size());
-    for (const Account& account : accounts) {
-      int terms = 0;
-      for_each_weighted<1>(panel, *account.weights, begin, end,
-                           [&](std::size_t i, const Pack* weight) SWAPSWEEP_KERNEL {
-                             pass.values[terms] = panel.values[i];
-                             pass.weights[terms++] = *weight;
-                           });
-      if (terms > 0) add_pass(pass, terms, panel.columns(), account.sums);
+  WeightedValues pair[2];
+  for (std::size_t begin = 0; begin < panel.values.size(); begin += WeightedValues::kRange) {
+    for (std::size_t first = 0; first < accounts.size(); first += 2) {
+      const auto own = accounts.subspan(first, std::min<std::size_t>(2, accounts.size() - first));
+      for (std::size_t a = 0; a < own.size(); ++a) pair[a].gather(panel, own[a], begin);
+      // Narrower vectors have no registers for it, and load less often for each product anyway.
+      if constexpr (kParts == 1) {
+        if (own.size() == 2 && pair[0].count > 0 &&
+            std::equal(pair[0].values, pair[0].values + pair[0].count, pair[1].values,
+                       pair[1].values + pair[1].count)) {
+          add_pass(ValuePass<2>{pair}, pair[0].count, panel.columns(), {own[0].sums, own[1].sums});
+          continue;
+        }
+      }
+      for (std::size_t a = 0; a < own.size(); ++a)
+        if (pair[a].count > 0)
+          add_pass(ValuePass<1>{pair + a}, pair[a].count, panel.columns(), {own[a].sums});
     }
   }
 }
@@ -128,7 +164,7 @@ void multiply_values(const Panel& panel, std::span<const Account> accounts) {
 /// Groups of stretches of signs: a term is looked up in the table of every ± sum of the group's weights.
 template <int kSize>
 struct SignPass {
-  static constexpr int kSums = 1 << kSize;
+  static constexpr int kAccounts = 1, kSums = 1 << kSize;
   static constexpr int kTerms = 384 / kSums;  // so that the tables stay in the first cache
   const std::uint8_t* signs[kTerms];
   Pack tables[kTerms][kSums];
@@ -149,7 +185,7 @@ struct SignPass {
   }
 
   template <int kColumns>
-  HWY_INLINE void add(int term, std::ptrdiff_t column, Pack (&tile)[kColumns]) const {
+  HWY_INLINE void add(int term, std::ptrdiff_t column, Pack* tile) const {
     const auto* table = reinterpret_cast<const float*>(tables[term]);
     const std::uint8_t* own = signs[term] + column;
     // Eight bytes come in one load, since loads are what limits this loop.
@@ -171,9 +207,9 @@ void multiply_signs(const Panel& panel, const Account& account) {
                            [&](std::size_t group, const Pack* weights) SWAPSWEEP_KERNEL {
                              pass.set(terms++, signs[group], weights);
                              if (terms == pass.kTerms)
-                               add_pass(pass, std::exchange(terms, 0), panel.columns(), account.sums);
+                               add_pass(pass, std::exchange(terms, 0), panel.columns(), {account.sums});
                            });
-  if (terms > 0) add_pass(pass, terms, panel.columns(), account.sums);
+  if (terms > 0) add_pass(pass, terms, panel.columns(), {account.sums});
 }
 
 /// A slot may get a term in every round, so the sums are made in double precision.

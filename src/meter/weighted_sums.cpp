@@ -103,16 +103,16 @@ void WeightedSums::load_weights(int pack, PackWeights& weights, RawBuffer<float>
 /// Packs with no weight in the chapter are left out, unless `all`.
 template <class Use>
 void WeightedSums::multiply(bool all, Use use) {
-  double value_bytes = 0;
+  bool has_values = false;
   for (Zone& zone : zones_) {
     end_stretch(zone);
     for (Panel& panel : zone.panels) {
       panel.seal();
-      value_bytes += 4.0 * zone.extent.columns() * static_cast<double>(panel.values.size());
+      has_values |= std::ssize(panel.values) > kLanes;
     }
   }
   // Memory cannot deliver plain values as fast as one pack uses them, so a tile of packs shares them.
-  const int tile = std::min(packs_, value_bytes > 0x1p19 ? kMostInTile : 1);
+  const int tile = std::min(packs_, has_values ? kMostInTile : 1);
   const std::size_t pack_floats = std::size_t{kLanes} * context_.tree.slots();
   tile_.resize(tile * pack_floats);
   std::array<PackWeights, kMostInTile> weights;
