@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "meter/gains.hpp"
@@ -33,8 +34,21 @@ void Sampler::draw(const Round& round, Strategies& drawn, std::int64_t most) {
 
 namespace {
 
+/// Whether its first choices were drawn from a nearly uniform policy, and its first fan.
+using Kind = std::pair<bool, int>;
+
+Kind kind_of(const Strategy& strategy) {
+  constexpr float kSharp = 0x1p-20F;
+  if (!strategy.fans.empty()) return {strategy.words[0].chance <= kSharp, strategy.fans[0]};
+  float chance = 1;
+  for (const Choice& choice : strategy.choices | std::views::take(ChoiceWord::kPoints))
+    chance *= choice.chance;
+  return {chance <= kSharp, 0};
+}
+
 struct Repeated {
   Strategy strategy;
+  Kind kind;
   int count;
 };
 
@@ -47,15 +61,10 @@ std::vector<Repeated> like_with_like(const Strategies& drawn) {
   std::map<Digest, std::size_t> places;
   for (int i = 0; i < drawn.size(); ++i) {
     const auto [known, added] = places.try_emplace(drawn[i].identity(), distinct.size());
-    if (added) distinct.push_back({drawn[i], 0});
+    if (added) distinct.push_back({drawn[i], kind_of(drawn[i]), 0});
     ++distinct[known->second].count;
   }
-  std::ranges::stable_sort(distinct, {}, [](const Repeated& own) {
-    constexpr float kSharp = 0x1p-20F;
-    const Strategy& strategy = own.strategy;
-    return strategy.fans.empty() ? std::pair(false, 0)
-                                 : std::pair(strategy.words[0].chance <= kSharp, strategy.fans[0]);
-  });
+  std::ranges::stable_sort(distinct, {}, &Repeated::kind);
   return distinct;
 }
 
