@@ -46,6 +46,9 @@ unmet() {
   done
 }
 
+# Otherwise CMake would remember what it did not find.
+forget_configuration() { rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"; }
+
 # Sets `missing` to the unmet needs, the libraries included. Returns whether the build is configured.
 survey() {
   choose_python
@@ -53,7 +56,7 @@ survey() {
   if grep -qE '\((cmake|g\+\+|make)\)' <<<"$missing"; then return 1; fi
   local log
   log=$(cmake -S "$root" -B "$build" "${cmake_options[@]}" 2>&1) && return 0
-  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles" # or it would remember what it did not find
+  forget_configuration
   if ! grep -q '^ *missing: ' <<<"$log"; then
     echo "$log" >&2
     exit 1
@@ -94,7 +97,7 @@ install_with_conda() {
     "${CONDA_EXE:-conda}" env create --quiet --prefix "$own_environment" --file "$root/jobs/environment.yml" >&2
   fi
   touch "$own_environment/complete"
-  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+  forget_configuration
   enter_own_environment
 }
 

@@ -40,7 +40,7 @@ Command score_command();
 Command merge_command();
 Command equilibrium_command();
 
-/// "0.1.0 (commit)"
+/// "release (commit)"
 std::string_view version();
 
 /// One line on standard error. It never throws, since a closed log must not end a sweep.

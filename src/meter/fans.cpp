@@ -140,16 +140,11 @@ struct Passage {
 
 void pass_fans(Fans::State& state, const float* policy, const Fans::Target& target) {
   for (const PackedFan& fan : state.fans) {
-    // Where the policy never enters a fan, the ratio of the choices above it is zero.
-    const float entry = fan.slab.parent == kEmptySequence ? 1 : policy[fan.slab.parent];
-    if (entry == 0) continue;
-    Passage{fan,
-            policy,
-            target,
-            splat(state.whole ? entry : 1),
-            splat(state.negligible),
-            state.living.data(),
-            state.running.data()}
+    // The ratio of the choices above it is then zero.
+    if (never_enters(policy, fan.slab)) continue;
+    const float gate = state.whole && fan.slab.parent != kEmptySequence ? policy[fan.slab.parent] : 1;
+    Passage{
+        fan, policy, target, splat(gate), splat(state.negligible), state.living.data(), state.running.data()}
         .run();
   }
 }

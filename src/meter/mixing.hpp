@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "meter/products.hpp"
+#include "meter/pack_weights.hpp"
 #include "swapsweep/tree/vectors.hpp"
 
 namespace swapsweep {

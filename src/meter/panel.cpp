@@ -39,12 +39,12 @@ void append_entries(Panel& panel, const float* values, Arena& arena) {
 
 void append_signs(Panel& panel, const float* values, Arena& arena) {
   const int columns = panel.columns();
-  const auto place = static_cast<int>(panel.stretches.size() - panel.signs.size() * panel.group());
+  const auto place = static_cast<int>(panel.stretches.size()) % panel.group();
   if (place == 0) panel.signs.push_back(take_row<std::uint8_t>(arena, columns));
   std::uint8_t* signs = panel.signs.back();
   const hn::Rebind<std::uint8_t, Floats> bytes;
   const hn::RebindToSigned<Floats> whole;
-  const auto bit = hn::Set(whole, Panel::kSignUnit << (place == 0 ? 0 : panel.group() + place));
+  const auto bit = hn::Set(whole, Panel::kSignUnit << place);
   for (int at = 0; at < columns; at += kWidth) {
     const auto negative = hn::BroadcastSignBit(hn::BitCast(whole, hn::LoadU(kFloats, values + at)));
     const auto own = hn::DemoteTo(bytes, hn::And(negative, bit));
@@ -85,7 +85,7 @@ void append_values(Panel& panel, const float* values, Arena& arena) {
     const Pack first = load(values + p) * splat(0.5F),
                second = load(values + extent.size / 2 + p) * splat(0.5F);
     store(first - second, row + p);
-    return first + second;
+    return select(first_lanes(extent.fan_points - p), first + second, splat(0));
   });
   row[extent.fan_points] = static_cast<float>(common);
 }

@@ -5,15 +5,10 @@
 #include <vector>
 
 #include "meter/arena.hpp"
+#include "meter/pack_weights.hpp"
 #include "swapsweep/tree/shape.hpp"
 
 namespace swapsweep {
-
-/// The most rounds, and the most new policies, in a block.
-inline constexpr int kBlock = 64;
-
-/// A round's place in a chapter: `kBlock` times its block, plus its place in the block.
-using Mark = std::uint32_t;
 
 /// The slots of a zone of the utility.
 ///

@@ -240,19 +240,6 @@ void multiply_panel(const Panel& panel, std::span<const Account> accounts, Buffe
   }
 }
 
-/// Knuth's exact addition keeps what each step rounds away.
-void sum_blocks(PackWeights& weights) {
-  Pack rounded = splat(0), remainder = splat(0);
-  for (std::size_t block = 0;; ++block) {
-    store(rounded, &weights.before[2 * block * kLanes]);
-    store(remainder, &weights.before[(2 * block + 1) * kLanes]);
-    if (block == weights.blocks.size()) return;
-    const Pack own = row(weights.blocks[block], kBlock), sum = rounded + own, added = sum - rounded;
-    remainder = remainder + ((rounded - (sum - added)) + (own - added));
-    rounded = sum;
-  }
-}
-
 }  // namespace swapsweep::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -260,21 +247,6 @@ HWY_AFTER_NAMESPACE();
 namespace swapsweep {
 
 HWY_EXPORT(multiply_panel);
-HWY_EXPORT(sum_blocks);
-
-void PackWeights::seal() {
-  const auto count = static_cast<Mark>(blocks.size());
-  next_live.assign(count + 1, count);
-  for (Mark block = count; block-- > 0;)
-    next_live[block] = blocks[block] != kZeroSums ? block : next_live[block + 1];
-  before.resize(std::size_t{2} * kLanes * (count + 1));
-  HWY_DYNAMIC_DISPATCH(sum_blocks)(*this);
-}
-
-void PackWeights::add_totals(double* totals) const {
-  const float* last = &before[std::size_t{2} * kLanes * blocks.size()];
-  for (int lane = 0; lane < kLanes; ++lane) totals[lane] += double{last[lane]} + last[kLanes + lane];
-}
 
 void add_products(const Panel& panel, std::span<const Account> accounts, Buffer<double>& scratch) {
   if (!panel.empty()) HWY_DYNAMIC_DISPATCH(multiply_panel)(panel, accounts, scratch);

@@ -1,33 +1,10 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "meter/panel.hpp"
 
 namespace swapsweep {
-
-/// A block's weights of sixteen watchers, as [row][lane]. Row r is the sum over the block's rounds before r,
-/// and row `kBlock` is the sum over all of them.
-inline constexpr int kRunningSums = (kBlock + 1) * kLanes;
-alignas(64) inline constexpr float kZeroSums[kRunningSums] = {};
-
-/// What sixteen watchers weigh in any stretch of a chapter.
-struct PackWeights {
-  void clear() { blocks.clear(); }
-  /// Adds the next block's running sums, which are null if they are all zero.
-  void push(const float* running) { blocks.push_back(running != nullptr ? running : kZeroSums); }
-  /// Call it after the last block.
-  void seal();
-
-  [[nodiscard]] bool any() const { return next_live[0] < blocks.size(); }
-  /// Adds each lane's weight in the whole chapter.
-  void add_totals(double* totals) const;
-
-  std::vector<const float*> blocks;
-  std::vector<Mark> next_live;  ///< the first block with weight, from each block on
-  Buffer<float> before;         ///< the sum over earlier blocks, as [block][rounded, remainder][lane]
-};
 
 /// Sixteen watchers, and where their sums go, as [column][lane].
 struct Account {

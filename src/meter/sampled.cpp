@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "meter/gains.hpp"
@@ -41,8 +40,8 @@ Kind kind_of(const Strategy& strategy) {
   constexpr float kSharp = 0x1p-20F;
   if (!strategy.fans.empty()) return {strategy.words[0].chance <= kSharp, strategy.fans[0]};
   float chance = 1;
-  for (const Choice& choice : strategy.choices | std::views::take(ChoiceWord::kPoints))
-    chance *= choice.chance;
+  const std::size_t count = std::min<std::size_t>(strategy.choices.size(), ChoiceWord::kPoints);
+  for (const Choice& choice : strategy.choices.first(count)) chance *= choice.chance;
   return {chance <= kSharp, 0};
 }
 

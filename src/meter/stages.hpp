@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "meter/panel.hpp"
+#include "meter/pack_weights.hpp"
 #include "swapsweep/tree/strategies.hpp"
 
 namespace swapsweep {

@@ -1,7 +1,6 @@
 #include "meter/weighted_sums.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "swapsweep/base/arrays.hpp"
@@ -21,7 +20,10 @@ WeightedSums::Zone::Zone(const Extent& extent)
           {{Form::dense, extent}, {Form::mirrored, extent}, {Form::signs, extent}, {Form::sparse, extent}}} {}
 
 double WeightedSums::chapter_bytes(double totals_bytes) {
-  return std::max(std::clamp(3 * totals_bytes, 0x1p19, 0x1.2p24), totals_bytes / 2);
+  // Each chapter ends with a pass over the totals. A longer one pays for that less often, while it fits a
+  // cache.
+  constexpr double kLeast = 0x1p19, kMostInCache = 18 * 0x1p20;
+  return std::max(std::clamp(3 * totals_bytes, kLeast, kMostInCache), totals_bytes / 2);
 }
 
 WeightedSums::WeightedSums(const MeterContext& context, int watchers)
@@ -125,7 +127,7 @@ void WeightedSums::multiply(bool all, Use use) {
       load_weights(next, weights[count], made[count]);
       if (all || weights[count].any()) packs[count++] = next;
     }
-    for (const Zone& zone : std::views::reverse(zones_)) {
+    for (const Zone& zone : zones_) {
       std::array<Account, kMostInTile> accounts{};
       for (int i = 0; i < count; ++i) {
         accounts[i] = {&weights[i], &tile_[i * pack_floats + zone.offset()]};

@@ -127,6 +127,17 @@ TEST_CASE("the exact meters agree with the definitions on ragged trees with plan
   }
 }
 
+TEST_CASE("what a utility holds between its sequences counts for nothing") {
+  plain::Random random(34);
+  for (const Tree& tree : {rows_tree(2, 9), rows_tree(3, 2)}) {
+    const plain::Run run = random_run(plain::problem_of(tree), 20, 1, false, random);
+    Script script(tree, run);
+    script.litter_padding(0.25F);
+    CHECK_NEAR(measure_all(script, kExact).swap_regret, plain::regrets(plain::problem_of(tree), run).swap,
+               1e-6);
+  }
+}
+
 TEST_CASE("on a simplex, linear regret is swap regret") {
   plain::Random random(20);
   for (const int n : {1, 2, 17, 100}) {

@@ -111,7 +111,6 @@ TEST_CASE("weighted sums match plain ones in every column, for every form and wi
   plain::Random random(30);
   for (const auto& [n, rounds] :
        {std::pair{3, 900}, {8, 100}, {12, 9000}, {17, 5000}, {41, 1200}, {64, 1200}, {170, 2500}}) {
-    CAPTURE(n);
     const Tree tree = rows_tree(3, n);
     plain::Run run(rounds, random_run(plain::problem_of(tree), 1, 1, true, random)[0]);
     fill_rows(run, 3, n, random);

@@ -34,6 +34,13 @@ class Script final : public Source {
     }
   }
 
+  /// As an adversary might that writes whole vectors.
+  void litter_padding(float value) {
+    for (Stored& round : rounds_)
+      for (Sequence s = 1; s < seat_.tree.slots(); ++s)
+        if (seat_.tree.owner(s) < 0) round.utility[s] = value;
+  }
+
   [[nodiscard]] std::span<const Seat> seats() const override { return {&seat_, 1}; }
   [[nodiscard]] std::int64_t rounds() const override { return std::ssize(rounds_); }
   void replay(std::int64_t rounds, const Visit& visit) override {
