@@ -31,9 +31,13 @@ HWY_INLINE Pack exponentiate(Pairs& points, Pack top) {
   return splat(1) + smaller;
 }
 
+/// A value of top + log(weights).
+struct SoftMax {
+  Pack top, weights;
+};
+
 HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utility, RunningSum::View total,
                             float rate, bool optimistic, float* policy) {
-  // Sets the points' policy. Their value is the first result plus the logarithm of the second.
   const auto learn = [=](auto& points) SWAPSWEEP_KERNEL {
     const Pack top = points.largest([&](Action a) SWAPSWEEP_KERNEL {
       const Pack last = load(utility + a.slot);
@@ -45,7 +49,7 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utili
     const Pack scale = splat(1) / weights;
     points.each([&](Action a)
                     SWAPSWEEP_KERNEL { store(points.real(a, points.kept(a) * scale), policy + a.slot); });
-    return std::pair(top, weights);
+    return SoftMax{top, weights};
   };
   const auto pass = [&](const auto& results_of) SWAPSWEEP_KERNEL {
     pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
@@ -69,7 +73,7 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utili
   }
   pass([=]<class Points>(Points& points) SWAPSWEEP_KERNEL {
     if constexpr (std::is_same_v<Points, Pairs>) {
-      return std::pair(load(scratch + points.first), load(scratch + points.second));
+      return SoftMax{load(scratch + points.first), load(scratch + points.second)};
     } else {
       return learn(points);
     }

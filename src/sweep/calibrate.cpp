@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <tuple>
 
@@ -86,6 +87,7 @@ void probe(Simulator& simulator, const RunKey& key, Measures measures, double bu
     survey.factor =
         ((elapsed - kernel) * growth + kernel * std::min(growth, whole.bytes / part.bytes)) / assumed.seconds;
   };
+  double fastest_whole = std::numeric_limits<double>::infinity();
   // The first, short try warms the caches, and tells how much the second can afford.
   for (const double share : {0.1, 0.7}) {
     const std::int64_t prefix = longest_within(share * budget / factor.value_or(1));
@@ -95,6 +97,7 @@ void probe(Simulator& simulator, const RunKey& key, Measures measures, double bu
       const double distinct = simulator.run(key, measures, poll, prefix).run.distinct;
       for (Outline& outline : lineup.outlines) outline.distinct = distinct;
       extrapolate(prefix, watch);
+      if (prefix == key.rounds) survey.factor = fastest_whole = std::min(fastest_whole, *survey.factor);
       survey.memory_factor = watches_memory
                                  ? (peak - resident) / simulator.cost(lineup, measures, prefix).bytes
                                  : simulator.cost(lineup, measures, key.rounds).bytes / assumed.bytes;
