@@ -21,7 +21,7 @@ def against_numpy(sizes, rival=None, own_env=None, numpy_env=None):
         for name, learner in LEARNERS.items():
             if name == "treeswap" and rounds not in (16**2, 16**3, 16**4):
                 continue
-            repeats = 1 if d * n * rounds > 1 << 27 else 2
+            repeats = 2 if d * n * rounds > 1 << 27 else 4  # the first tries may wait for fresh memory
             theirs = [baseline(f"run {name} sampled {d} {n} {rounds}", repeats, numpy_env)]
             if rival:
                 theirs.append(python_job(rival, f"-d {d} -n {n} -T {rounds} --learner {name}", repeats, numpy_env))
