@@ -157,7 +157,7 @@ def games(_):
 
 def ranks(_):
     """Whole commands, start-up included."""
-    grid = "-T 2^8:2^14:x4 -n 64,512 --seed 0:15 --learner uniform hedge cfr treeswap"
+    grid = "-T 2^8:2^14:x4 -n 64,512 --seed 0:31 --learner uniform hedge cfr treeswap"
     one, two = (min(fresh(grid, ranks=count).wall for _ in range(2)) for count in (1, 2))
     start = time.perf_counter()
     halves = [subprocess.Popen([PROGRAM, "run", *grid.split(), "--shard", f"{i}/2", "-o", f"half-{i}.h5"],
