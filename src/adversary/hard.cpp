@@ -34,12 +34,12 @@ class OnSimplex final : public Adversary {
 class Embedded : public Adversary {
  protected:
   explicit Embedded(const AdversaryContext& context)
-      : tree(context.tree), n(context.n), walk(context), shown(context.d), bits_(ceil_div(n, 32)) {}
+      : tree(context.tree), n(context.n), walk(context), shown(context.d), bits_(Signs::words(n)) {}
 
-  /// Writes what sign + earns from the payment at each position, and what sign − does if asked.
-  void write(const Payment& payment, float* plus, float* minus = nullptr) {
+  /// What sign + earns from the payment at each position. It is valid until the next call.
+  Signs signs_of(const Payment& payment) {
     walk.signs(payment.action, bits_);
-    write_signs(bits_.data(), static_cast<float>(payment.reward / n), plus, minus, n);
+    return {bits_.data(), static_cast<float>(payment.reward / n)};
   }
 
   const Tree& tree;
@@ -62,8 +62,14 @@ class OnRows final : public Embedded {
       if (payments[i] == shown[i]) continue;
       shown[i] = payments[i];
       const DecisionPoint row = 1 + static_cast<int>(i) * n;  // its positions are neighbours in one slab
-      write(payments[i], &utility[tree.sequences(row)[0]], &utility[tree.sequences(row)[1]]);
-      utility.mark_changed(tree.slab_of(row));
+      const int slab = tree.slab_of(row);
+      if (tree.slabs()[slab].fan()) {
+        utility.set_signs(slab, signs_of(payments[i]));
+      } else {
+        const SequenceRange first = tree.sequences(row);
+        write_signs(signs_of(payments[i]), &utility[first[0]], &utility[first[1]], n);
+        utility.mark_changed(slab);
+      }
     }
   }
 };
@@ -83,7 +89,7 @@ class OnCube final : public Embedded {
       shown[i] = payments[i];
       if (payments[i].reward == 0) continue;
       if (changed) {
-        write(payments[i], sums_[i + 1].data());
+        write_signs(signs_of(payments[i]), sums_[i + 1].data(), nullptr, n);
         add_scaled(1.0F, above->data(), sums_[i + 1].data(), size);
       }
       above = &sums_[i + 1];

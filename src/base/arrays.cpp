@@ -16,14 +16,6 @@ void add_floats(float scale, const float* from, float* to, int count) {
   for (int i = 0; i < count; i += kLanes) store(mul_add(splat(scale), load(from + i), load(to + i)), to + i);
 }
 
-/// Calls `visit(first float, sums)` for ever smaller tiles of packs, which stay in registers. A tile has
-/// several sums, since each addition waits for the one before.
-template <int kPacks = std::max(8 / kParts, 1), class Visit>
-HWY_INLINE void for_each_tile(int at, int count, const Visit& visit) {
-  for (Pack sums[kPacks]; at + kPacks * kLanes <= count; at += kPacks * kLanes) visit(at, sums);
-  if constexpr (kPacks > 1) for_each_tile<kPacks / 2>(at, count, visit);
-}
-
 HWY_FLATTEN void repeat_floats(int times, const float* from, float* to, int count) {
   for_each_tile(0, count, [=]<int kPacks>(int at, Pack(&sums)[kPacks]) SWAPSWEEP_KERNEL {
     Pack terms[kPacks];
@@ -69,12 +61,16 @@ bool finite_floats(const float* values, int count) {
   return sum_packs(count, [=](int i) SWAPSWEEP_KERNEL { return load(values + i) * splat(0); }) == 0;
 }
 
-void signs_from_bits(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count) {
+void signs_from_bits(Signs signs, float* to, float* opposite, int count) {
   for (int at = 0; at < count; at += kLanes) {
-    const Pack signs = select(mask_of_bits(bits[at >> 5] >> (at & 31)), splat(-magnitude), splat(magnitude));
-    store_first(count - at, signs, to + at);
-    if (opposite != nullptr) store_first(count - at, -signs, opposite + at);
+    const Pack own = signs_at(signs, at);
+    store_first(count - at, own, to + at);
+    if (opposite != nullptr) store_first(count - at, -own, opposite + at);
   }
+}
+
+void add_signs_to_doubles(double scale, Signs signs, double* to, int count) {
+  for (int i = 0; i < count; i += kLanes) add_widened(scale, signs_at(signs, i), to + i);
 }
 
 }  // namespace swapsweep::HWY_NAMESPACE
@@ -92,6 +88,7 @@ HWY_EXPORT(scale_floats);
 HWY_EXPORT(differing_bits);
 HWY_EXPORT(finite_floats);
 HWY_EXPORT(signs_from_bits);
+HWY_EXPORT(add_signs_to_doubles);
 
 void add_scaled(float scale, const float* from, float* to, int count) {
   HWY_DYNAMIC_DISPATCH(add_floats)(scale, from, to, count);
@@ -127,8 +124,12 @@ void prefetch(const float* values, int count) {
 
 bool all_finite(const float* values, int count) { return HWY_DYNAMIC_DISPATCH(finite_floats)(values, count); }
 
-void write_signs(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count) {
-  HWY_DYNAMIC_DISPATCH(signs_from_bits)(bits, magnitude, to, opposite, count);
+void write_signs(Signs signs, float* to, float* opposite, int count) {
+  HWY_DYNAMIC_DISPATCH(signs_from_bits)(signs, to, opposite, count);
+}
+
+void add_scaled(double scale, Signs signs, double* to, int count) {
+  HWY_DYNAMIC_DISPATCH(add_signs_to_doubles)(scale, signs, to, count);
 }
 
 }  // namespace swapsweep

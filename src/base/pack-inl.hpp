@@ -13,10 +13,12 @@
 // After highway.h, on which it depends.
 #include <hwy/contrib/math/math-inl.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <numbers>
 
+#include "swapsweep/base/arrays.hpp"
 #include "swapsweep/base/buffer.hpp"
 
 // Marks a lambda that works on vectors. Left to itself GCC would call some, and pass packs through memory.
@@ -86,12 +88,24 @@ HWY_INLINE PackMask sign_bit(Pack a) {
 }
 
 /// Lane i is set where bit i is.
+template <class Tag>
+HWY_INLINE hn::Mask<Tag> vector_mask_of_bits(Tag tag, std::uint64_t bits) {
+  return hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&bits));
+}
+
 HWY_INLINE PackMask mask_of_bits(std::uint32_t bits) {
-  const hn::RebindToUnsigned<Floats> words;
-  static constexpr std::uint32_t kBits[kLanes] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                                  256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-  SWAPSWEEP_EACH_PART(PackMask, hn::RebindMask(kFloats, hn::TestBit(hn::Set(words, bits),
-                                                                    hn::LoadU(words, kBits + i * kWidth))));
+  SWAPSWEEP_EACH_PART(PackMask, vector_mask_of_bits(kFloats, bits >> (i * kWidth)));
+}
+
+/// The sixteen bits from `at` on, which is a multiple of sixteen.
+HWY_INLINE std::uint32_t bits_at(const std::uint32_t* words, std::ptrdiff_t at) {
+  std::uint16_t bits = 0;
+  std::memcpy(&bits, reinterpret_cast<const char*>(words) + (at >> 3), sizeof bits);
+  return bits;
+}
+
+HWY_INLINE Pack signs_at(Signs signs, std::ptrdiff_t at) {
+  return select(mask_of_bits(bits_at(signs.bits, at)), splat(-signs.magnitude), splat(signs.magnitude));
 }
 
 /// Lane i is set where i has the bit.
@@ -233,6 +247,14 @@ HWY_INLINE double sum_packs(int count, Term term) {
     total += sum_lanes(part);
   }
   return total;
+}
+
+/// Calls `visit(first float, sums)` for ever smaller tiles of packs, which stay in registers. A tile has
+/// several sums, since each addition waits for the one before.
+template <int kPacks = std::max(8 / kParts, 1), class Visit>
+HWY_INLINE void for_each_tile(int at, int count, const Visit& visit) {
+  for (Pack sums[kPacks]; at + kPacks * kLanes <= count; at += kPacks * kLanes) visit(at, sums);
+  if constexpr (kPacks > 1) for_each_tile<kPacks / 2>(at, count, visit);
 }
 
 /// Transposes a 16 × 16 square.

@@ -15,16 +15,20 @@ enum class Matching : std::uint8_t {
 /// Regret matching on counterfactual values at every decision point. Uniform where no regret is positive.
 class Cfr final : public PolicyLearner {
  public:
-  Cfr(const Tree& tree, Matching matching)
-      : PolicyLearner(tree), matching_(matching), regret_(tree.slots()), naps_(tree), scratch_(tree) {}
+  enum class Upkeep : std::uint8_t { current, stale };
+
+  Cfr(const Tree& tree, Matching matching, bool reached_only = false);
   void observe(const Utility& utility) final;
   bool forget() final;
 
  private:
+  void refresh(bool all);
+
   Matching matching_;
   RunningSum regret_;
   Naps naps_;
   SequenceVector scratch_;
+  std::vector<Upkeep> upkeep_;
 };
 
 }  // namespace swapsweep

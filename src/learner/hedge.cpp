@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "learner/entries.hpp"
-#include "swapsweep/base/arrays.hpp"
 
 #define HWY_TARGET_INCLUDE "learner/hedge.cpp"
 #include <hwy/foreach_target.h>
@@ -36,11 +35,11 @@ struct SoftMax {
   Pack top, weights;
 };
 
-HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utility, RunningSum::View total,
+HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const Utility& utility, RunningSum::View total,
                             float rate, bool optimistic, float* policy) {
-  const auto learn = [=](auto& points) SWAPSWEEP_KERNEL {
+  const auto learn = [=](auto& points, const auto& earned) SWAPSWEEP_KERNEL {
     const Pack top = points.largest([&](Action a) SWAPSWEEP_KERNEL {
-      const Pack last = load(utility + a.slot);
+      const Pack last = earned(points, a);
       const Pack sum = accumulate(total, a.slot, last);
       points.keep(a, points.with_children(a, splat(rate) * (optimistic ? sum + last : sum)));
       return points.kept(a);
@@ -52,9 +51,12 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utili
     return SoftMax{top, weights};
   };
   const auto pass = [&](const auto& results_of) SWAPSWEEP_KERNEL {
-    pass_up(tree, scratch, [=](auto& points) SWAPSWEEP_KERNEL {
-      const auto [top, weights] = results_of(points);
+    const auto rule = [=](auto& points, const auto& earned) SWAPSWEEP_KERNEL {
+      const auto [top, weights] = results_of(points, earned);
       return top + points.log_term(weights);
+    };
+    visit_up(tree, scratch, [rule, &utility](const auto& visited) SWAPSWEEP_KERNEL {
+      return apply_against(utility, visited, rule);
     });
   };
 
@@ -63,19 +65,23 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const float* utili
   constexpr int kMostSlotsToSweep = 4096;
   if (tree.slots() > kMostSlotsToSweep) return pass(learn);
   Pack unused = splat(1);
-  for (const Slab slab : tree.slabs()) {
-    for (int p = 0; p < slab.points && has_pairs(slab); p += kLanes) {
-      Pairs points = pairs_at(slab.first + p, slab.stride, unused, false);
-      const auto [top, weights] = learn(points);
-      store(top, scratch + points.first);
-      store(weights, scratch + points.second);
-    }
+  for (std::size_t i = 0; i < tree.slabs().size(); ++i) {
+    const Slab slab = tree.slabs()[i];
+    if (!has_pairs(slab)) continue;
+    with_earnings(utility, i, slab, [&](auto earned) SWAPSWEEP_KERNEL {
+      for (int p = 0; p < slab.points; p += kLanes) {
+        Pairs points = pairs_at(slab.first + p, slab.stride, unused, false);
+        const auto [top, weights] = learn(points, earned);
+        store(top, scratch + points.first);
+        store(weights, scratch + points.second);
+      }
+    });
   }
-  pass([=]<class Points>(Points& points) SWAPSWEEP_KERNEL {
+  pass([=]<class Points>(Points& points, const auto& earned) SWAPSWEEP_KERNEL {
     if constexpr (std::is_same_v<Points, Pairs>) {
       return SoftMax{load(scratch + points.first), load(scratch + points.second)};
     } else {
-      return learn(points);
+      return learn(points, earned);
     }
   });
 }
@@ -92,19 +98,17 @@ Hedge::Hedge(const Tree& tree, double rate, bool optimistic)
     : PolicyLearner(tree),
       rate_(static_cast<float>(rate)),
       optimistic_(optimistic),
-      total_(tree.slots()),
+      total_(tree),
       scratch_(tree) {
   observe(Utility(tree));  // uniform over strategies, which on a ragged tree is not the uniform policy
 }
 
 void Hedge::observe(const Utility& utility) {
   HWY_DYNAMIC_DISPATCH(hedge_pass)
-  (tree, scratch_.data(), utility.data(), total_.next_round(), rate_, optimistic_, policy.data());
+  (tree, scratch_.data(), utility, total_.next_round(), rate_, optimistic_, policy.data());
 }
 
-void Hedge::skim(const Utility& utility, std::int64_t /*unseen*/) {
-  add_scaled(1.0F, utility.data(), total_.next_round().recent, utility.size());
-}
+void Hedge::skim(const Utility& utility, std::int64_t /*unseen*/) { total_.add(utility); }
 
 LearnerEntry hedge_entry() {
   const Parameter optimistic{"optimistic", Parameter::Kind::flag, "false", "count the last utility twice"};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learner/running_sum.hpp"
+#include "learner/utility_sum.hpp"
 #include "swapsweep/learner/learner.hpp"
 
 namespace swapsweep {
@@ -17,7 +17,7 @@ class Hedge final : public PolicyLearner {
  private:
   float rate_;
   bool optimistic_;
-  RunningSum total_;
+  UtilitySum total_;
   SequenceVector scratch_;
 };
 

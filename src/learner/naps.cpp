@@ -14,38 +14,44 @@ namespace swapsweep::HWY_NAMESPACE {
 
 /// For how many rounds, this one included, the fan's policy is sure to stay the same. It writes their steps,
 /// unless it finds fewer than `least` and returns 0.
-int calm_rounds(const Slab& fan, const Naps::Round& round, int least) {
-  const float *utility = round.utility.data(), *policy = round.policy, *recent = round.regret.recent;
-  const auto regret = [&](std::ptrdiff_t slot) SWAPSWEEP_KERNEL {
-    return load(recent + slot) +
-           (round.regret.settled != nullptr ? load(round.regret.settled + slot) : splat(0));
-  };
-  Pack shortest = splat(static_cast<float>(round.rounds_to_fold));
+template <class Earned>
+HWY_INLINE int calm_rounds_against(const Slab fan, const Naps::Round& round, int least, Earned earned) {
+  const RunningSum::View regret = round.regret;
+  const float* policy = round.policy;
+  Pack shortest = splat(static_cast<float>(round.rounds_to_fold)), unused = splat(1);
   for (int p = 0; p < fan.points; p += kLanes) {
-    const std::ptrdiff_t first = fan.first + p, second = first + fan.stride;
-    const PackMask plays_first = load(policy + second) < load(policy + first);
-    const auto played = [&](Pack one, Pack other)
-                            SWAPSWEEP_KERNEL { return select(plays_first, one, other); };
-    const auto spurned = [&](Pack one, Pack other)
-                             SWAPSWEEP_KERNEL { return select(plays_first, other, one); };
-    const auto both = [&](const auto& pick, const float* values)
-                          SWAPSWEEP_KERNEL { return pick(load(values + first), load(values + second)); };
-    const Pack earned = both(played, utility), step = both(spurned, utility) - earned;
-    store(load(utility + first) - earned, round.steps + first);
-    store(load(utility + second) - earned, round.steps + second);
+    const Pairs points = pairs_at(fan.first + p, fan.stride, unused, false);
+    const Action first{0, points.first}, second{1, points.second};
+    const PackMask plays_first = sum_at(regret, second.slot) < sum_at(regret, first.slot);
+    const auto played = [&](const auto& of)
+                            SWAPSWEEP_KERNEL { return select(plays_first, of(first), of(second)); };
+    const auto spurned = [&](const auto& of)
+                             SWAPSWEEP_KERNEL { return select(plays_first, of(second), of(first)); };
+    const auto utility = [&](Action a) SWAPSWEEP_KERNEL { return earned(points, a); };
+    const auto sum = [&](Action a) SWAPSWEEP_KERNEL { return sum_at(regret, a.slot); };
+    const auto recent = [&](Action a) SWAPSWEEP_KERNEL { return load(regret.recent + a.slot); };
+    const auto chance = [&](Action a) SWAPSWEEP_KERNEL { return load(policy + a.slot); };
+    const Pack value = played(utility), step = spurned(utility) - value;
 
     // Each addition may round up by 2^−24 of the sum, which gains at most 256 steps before it is folded.
-    const Pack most_step = mul_add(abs(both(spurned, recent)), splat(0x1p-22F), step * splat(1 + 0x1p-10F));
-    const Pack room = -spurned(regret(first), regret(second));
+    const Pack most_step = mul_add(abs(spurned(recent)), splat(0x1p-22F), step * splat(1 + 0x1p-10F));
+    const Pack room = -spurned(sum);
     Pack rounds = select(splat(0) < step, room / most_step - splat(1), shortest);
     rounds = select(room < splat(0), splat(0), rounds);
-    rounds = select(splat(0) < played(regret(first), regret(second)), rounds, splat(0));
-    rounds =
-        select(equal(both(spurned, policy) | (both(played, policy) - splat(1)), splat(0)), rounds, splat(0));
+    rounds = select(splat(0) < played(sum), rounds, splat(0));
+    if (policy != nullptr)
+      rounds = select(equal(spurned(chance) | (played(chance) - splat(1)), splat(0)), rounds, splat(0));
+    points.each([&](Action a) SWAPSWEEP_KERNEL { store(utility(a) - value, round.steps + a.slot); });
     shortest = select(first_lanes(fan.points - p), -max(-rounds, -shortest), shortest);
     if (bits_of_mask(shortest < splat(static_cast<float>(least))) != 0) return 0;
   }
   return static_cast<int>(-max_lane(-shortest));
+}
+
+int calm_rounds(std::size_t index, const Slab& fan, const Naps::Round& round, int least) {
+  return with_earnings(round.utility, index, fan, [&](auto earned) SWAPSWEEP_KERNEL {
+    return calm_rounds_against(fan, round, least, earned);
+  });
 }
 
 void clip_regrets(const Slab& fan, RunningSum::View regret) {
@@ -65,7 +71,7 @@ void Naps::plan(const Round& round, std::size_t slab) {
   constexpr int kLeastRounds = 4;
   Nap& nap = naps_[slab];
   const Slab& fan = slabs_[slab];
-  const int rounds = fan.fan() ? HWY_DYNAMIC_DISPATCH(calm_rounds)(fan, round, kLeastRounds) : 0;
+  const int rounds = fan.fan() ? HWY_DYNAMIC_DISPATCH(calm_rounds)(slab, fan, round, kLeastRounds) : 0;
   nap.left = std::max(rounds - 1, 0);
   nap.wait = rounds > 0 ? 0 : kLeastRounds;
 }

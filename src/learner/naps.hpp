@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "learner/running_sum.hpp"
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 

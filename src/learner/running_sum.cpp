@@ -13,16 +13,20 @@ void RunningSum::fold() {
   }
 }
 
-void RunningSum::drain(float scale, float* out) {
-  set_scaled(scale, recent_.data(), out, static_cast<int>(recent_.size()));
-  add_scaled(scale, settled_.data(), out, static_cast<int>(settled_.size()));
-  clear();
+void RunningSum::drain(float scale, float* out, int begin, int end) {
+  set_scaled(scale, recent_.data() + begin, out + begin, end - begin);
+  if (!settled_.empty()) add_scaled(scale, settled_.data() + begin, out + begin, end - begin);
+  std::fill(recent_.begin() + begin, recent_.begin() + end, 0);
+}
+
+void RunningSum::restart() {
+  settled_.clear();
+  rounds_ = 0;
 }
 
 void RunningSum::clear() {
   std::ranges::fill(recent_, 0);
-  settled_.clear();
-  rounds_ = 0;
+  restart();
 }
 
 }  // namespace swapsweep

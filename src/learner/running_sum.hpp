@@ -20,8 +20,9 @@ class RunningSum {
   /// Call it once for each round's additions.
   View next_round() {
     if (++rounds_ % kRoundsPerFold == 0) fold();
-    return {recent_.data(), settled_.empty() ? nullptr : settled_.data()};
+    return view();
   }
+  View view() { return {recent_.data(), settled_.empty() ? nullptr : settled_.data()}; }
 
   /// How many rounds, the latest included, add to the same small floats.
   [[nodiscard]] int rounds_to_fold() const {
@@ -31,8 +32,10 @@ class RunningSum {
   float* recent() { return recent_.data(); }
 
   void clear();
-  /// Writes `scale` times the sums to `out`, and starts again from zero.
-  void drain(float scale, float* out);
+  /// Writes `scale` times a range of the sums to the same range of `out`. Once all that are not zero have
+  /// been drained, `restart` does as much as `clear`.
+  void drain(float scale, float* out, int begin, int end);
+  void restart();
 
  private:
   static constexpr unsigned kRoundsPerFold = 256;

@@ -34,7 +34,8 @@ class TreeSwap final : public Learner {
         base_{{context.learners, spec_, context.shape, branching_for(context)},
               context.tree,
               context.random,
-              context.poll},
+              context.poll,
+              context.reached_only},
         mean_(context.tree) {
     layers_.resize(layers_for(base_.rounds, context.rounds));
     moved_ = layers_.size();

@@ -1,31 +1,42 @@
 #pragma once
 
+#include <vector>
+
 #include "learner/running_sum.hpp"
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 
-/// The sum of the utilities of consecutive rounds, to the same bits as a `RunningSum` of them. A slab that
-/// holds still from the first round on is not touched until it changes.
+/// The sum of the utilities of consecutive rounds, to the same bits as a `RunningSum` of them. A fan's signs
+/// wait as bits, and are then added many rounds at a time, with the sums in registers.
 class UtilitySum {
  public:
-  explicit UtilitySum(const Tree& tree) : slabs_(tree.slabs()), slots_(tree.slots()), sum_(slots_) {}
+  /// The signs that a fan has yet to add.
+  struct Backlog {
+    struct Stretch {
+      float magnitude;
+      int rounds;
+    };
+    std::vector<Stretch> stretches;
+    std::vector<std::uint32_t> bits;  ///< of each stretch in turn
+  };
+
+  explicit UtilitySum(const Tree& tree) : slabs_(tree.slabs()), sum_(tree.slots()) {}
 
   void add(const Utility& utility);
+  /// For a round whose utility the caller adds.
+  RunningSum::View next_round();
   /// Writes `scale` times the sum to `out`, and starts again from zero.
   void drain(float scale, Utility& out);
 
  private:
-  [[nodiscard]] int first_slot(std::size_t slab) const;
-  void catch_up(std::size_t moving);
+  void catch_up();
 
   std::span<const Slab> slabs_;
-  int slots_;
   RunningSum sum_;
   std::int64_t rounds_ = 0;
-  /// The slabs before this one have held still, and hold the first round's utility alone. Fast slabs tend to
-  /// come last, so one boundary serves.
-  std::size_t moving_ = 0;
+  std::vector<Backlog> backlogs_;  ///< for each slab, from the first signs on
+  bool behind_ = false;            ///< some backlog may hold signs
 };
 
 }  // namespace swapsweep

@@ -39,10 +39,7 @@ class Batch {
 std::unique_ptr<Batch> listed_batch(const MeterContext& context, std::vector<Strategy> strategies,
                                     float negligible);
 
-/// Whether each strategy is one fan and at most the choice that leads to it, as on `rows` and `cube`.
-bool is_choice_of_fans(const Tree& tree);
-
-/// On such a tree, `count` of all its strategies from number `first` on, or as many as are left.
+/// On a choice of fans, `count` of all its strategies from number `first` on, or as many as are left.
 /// Both are whole packs.
 std::unique_ptr<Batch> subcube_batch(const Tree& tree, std::int64_t first, std::int64_t count);
 

@@ -30,7 +30,7 @@ class EnumeratedMeter final : public Meter {
  private:
   void start_batch() {
     std::unique_ptr<Batch> batch;
-    if (is_choice_of_fans(context_.tree)) {
+    if (context_.tree.is_choice_of_fans()) {
       batch = subcube_batch(context_.tree, started_, pad_to_lanes(batch_size_));
     } else {
       // These ratios are plain probabilities, and all that are dropped sum to under 2^−60.

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "meter/batch.hpp"
-
 #define HWY_TARGET_INCLUDE "meter/fans.cpp"
 #include <hwy/foreach_target.h>
 
@@ -142,7 +140,7 @@ void pass_fans(Fans::State& state, const float* policy, const Fans::Target& targ
   for (const PackedFan& fan : state.fans) {
     // The ratio of the choices above it is then zero.
     if (never_enters(policy, fan.slab)) continue;
-    const float gate = state.whole && fan.slab.parent != kEmptySequence ? policy[fan.slab.parent] : 1;
+    const float gate = state.whole ? entry_chance(policy, fan.slab) : 1;
     Passage{
         fan, policy, target, splat(gate), splat(state.negligible), state.living.data(), state.running.data()}
         .run();
@@ -158,7 +156,7 @@ namespace swapsweep {
 HWY_EXPORT(pass_fans);
 
 Fans::Fans(const Tree& tree, std::span<const Strategy> batch, float negligible) {
-  state_.whole = is_choice_of_fans(tree);
+  state_.whole = tree.is_choice_of_fans();
   state_.negligible = negligible;
   state_.living.resize(ceil_div<std::size_t>(batch.size(), kLanes));
   state_.running.resize(pad_to_lanes(batch.size()));

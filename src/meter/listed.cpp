@@ -41,7 +41,7 @@ class ListedBatch final : public Batch {
         written_(ceil_div(size(), kLanes)),
         lanes_in_fans_(written_.size()) {
     if (!fans_.all().empty()) in_fans_.resize(kPackStride * written_.size());
-    if (is_choice_of_fans(context.tree)) return;
+    if (context.tree.is_choice_of_fans()) return;
     stages_.emplace(context.tree, strategies_, negligible,
                     static_cast<double>(context.rounds) * context.outline.places);
     combined_.resize(kPackStride);

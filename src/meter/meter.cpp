@@ -51,9 +51,10 @@ void glance(Source& source, std::int64_t rounds, const std::vector<Watchers>& al
 std::vector<Numbers> watch(Source& source, const MeterRequest& request, Watchers watchers, const Poll& poll) {
   std::vector<Numbers> numbers(watchers.size());
   while (!std::ranges::all_of(watchers, &Meters::empty)) {
-    source.replay(request.rounds, [&](std::size_t seat, const Round& round) {
+    const auto visit = [&](std::size_t seat, const Round& round) {
       for (const auto& meter : watchers[seat]) meter->observe(round);
-    });
+    };
+    source.skim(request.rounds, visit, nullptr);
     for (std::size_t seat = 0; seat < watchers.size(); ++seat) {
       poll();
       for (auto& meter : watchers[seat])

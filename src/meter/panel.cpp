@@ -37,18 +37,20 @@ void append_entries(Panel& panel, const float* values, Arena& arena) {
       *next++ = {at + std::countr_zero(bits), values[at + std::countr_zero(bits)]};
 }
 
-void append_signs(Panel& panel, const float* values, Arena& arena) {
+/// `minuses(at)` has a bit for each of sixteen columns.
+template <class Minuses>
+HWY_INLINE void append_minuses(Panel& panel, Arena& arena, Minuses minuses) {
   const int columns = panel.columns();
   const auto place = static_cast<int>(panel.stretches.size()) % panel.group();
   if (place == 0) panel.signs.push_back(take_row<std::uint8_t>(arena, columns));
   std::uint8_t* signs = panel.signs.back();
-  const hn::Rebind<std::uint8_t, Floats> bytes;
-  const hn::RebindToSigned<Floats> whole;
-  const auto bit = hn::Set(whole, Panel::kSignUnit << place);
-  for (int at = 0; at < columns; at += kWidth) {
-    const auto negative = hn::BroadcastSignBit(hn::BitCast(whole, hn::LoadU(kFloats, values + at)));
-    const auto own = hn::DemoteTo(bytes, hn::And(negative, bit));
-    hn::StoreU(place == 0 ? own : hn::Or(hn::LoadU(bytes, signs + at), own), bytes, signs + at);
+  const hn::CappedTag<std::uint8_t, kLanes> bytes;
+  const auto bit = hn::Set(bytes, static_cast<std::uint8_t>(Panel::kSignUnit << place));
+  for (int at = 0; at < columns; at += kLanes) {
+    for (std::size_t i = 0; i < kLanes; i += hn::MaxLanes(bytes)) {
+      const auto own = hn::IfThenElseZero(vector_mask_of_bits(bytes, minuses(at) >> i), bit);
+      hn::StoreU(place == 0 ? own : hn::Or(hn::LoadU(bytes, signs + at + i), own), bytes, signs + at + i);
+    }
   }
 }
 
@@ -74,9 +76,15 @@ Classification classify_zone(const Extent& extent, const float* utility) {
   return {nonzero == 0, nonzero * 2.0 * kLanes < extent.size ? Form::sparse : Form::dense, 1};
 }
 
+void append_signs(Panel& panel, const std::uint32_t* bits, Arena& arena) {
+  append_minuses(panel, arena, [=](int at) SWAPSWEEP_KERNEL { return bits_at(bits, at); });
+}
+
 void append_values(Panel& panel, const float* values, Arena& arena) {
   if (panel.form == Form::sparse) return append_entries(panel, values, arena);
-  if (panel.form == Form::signs) return append_signs(panel, values, arena);
+  if (panel.form == Form::signs)
+    return append_minuses(panel, arena,
+                          [=](int at) SWAPSWEEP_KERNEL { return bits_of_mask(sign_bit(load(values + at))); });
   const Extent extent = panel.extent;
   auto* row = take_row<float>(arena, extent.columns());
   panel.values.push_back(row);
@@ -97,6 +105,7 @@ HWY_AFTER_NAMESPACE();
 namespace swapsweep {
 
 HWY_EXPORT(classify_zone);
+HWY_EXPORT(append_signs);
 HWY_EXPORT(append_values);
 
 Classification classify(const Extent& extent, const float* utility) {
@@ -105,6 +114,11 @@ Classification classify(const Extent& extent, const float* utility) {
 
 void Panel::append(const float* utility, Stretch stretch, Arena& arena) {
   HWY_DYNAMIC_DISPATCH(append_values)(*this, utility + extent.first, arena);
+  stretches.push_back(stretch);
+}
+
+void Panel::append(const std::uint32_t* bits, Stretch stretch, Arena& arena) {
+  HWY_DYNAMIC_DISPATCH(append_signs)(*this, bits, arena);
   stretches.push_back(stretch);
 }
 

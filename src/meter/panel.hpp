@@ -77,6 +77,8 @@ struct Panel {
 
   /// Adds the zone's utility, which has the panel's form, as the next stretch.
   void append(const float* utility, Stretch stretch, Arena& arena);
+  /// The same for a panel of signs, from their bits.
+  void append(const std::uint32_t* bits, Stretch stretch, Arena& arena);
   /// Fills the last group with stretches that count for nothing.
   void seal();
   void clear();

@@ -86,7 +86,7 @@ class SubcubeBatch final : public Batch {
       for (int p = 0; p < fan.points; ++p)
         for (int action = 0; action < 2; ++action, next += kBlock)
           *next = policy[fan.first + action * fan.stride + p];
-      *next = fan.parent == kEmptySequence ? 1 : policy[fan.parent];
+      *next = entry_chance(policy.data(), fan);
     }
   }
 
@@ -130,18 +130,6 @@ class SubcubeBatch final : public Batch {
 };
 
 }  // namespace
-
-bool is_choice_of_fans(const Tree& tree) {
-  auto fans = tree.slabs();
-  if (fans.empty() || fans[0].fan()) return fans.size() == 1 && fans[0].points >= kLaneBits;
-  const Slab root = fans[0];
-  fans = fans.subspan(1);
-  if (root.points > 1 || std::ssize(fans) != root.actions) return false;
-  for (int a = 0; a < root.actions; ++a)
-    if (!fans[a].fan() || fans[a].points < kLaneBits || fans[a].parent != root.first + a * root.stride)
-      return false;
-  return true;
-}
 
 std::unique_ptr<Batch> subcube_batch(const Tree& tree, std::int64_t first, std::int64_t count) {
   return std::make_unique<SubcubeBatch>(tree, first, count);

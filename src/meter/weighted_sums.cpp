@@ -50,19 +50,28 @@ void WeightedSums::add_round(const Utility& utility) {
         deferred_.size() >= kMostDeferred)
       end_chapter();
   }
-  const auto start_stretch = [&](Zone& zone) {
-    end_stretch(zone);
-    const Classification found = classify(zone.extent, utility.data());
-    if (found.zero) return;
-    zone.open = &zone.panels[static_cast<std::size_t>(found.form)];
-    zone.open->append(utility.data(), {now(), 0, found.scale}, arena_);
-  };
   if (by_slab_ && now() > 0) {
-    utility.for_each_changed([&](std::size_t slab) { start_stretch(zones_[slab]); });
+    utility.for_each_changed([&](std::size_t slab) { start_stretch(slab, utility); });
   } else {
-    std::ranges::for_each(zones_, start_stretch);
+    for (std::size_t zone = 0; zone < zones_.size(); ++zone) start_stretch(zone, utility);
   }
   ++waiting_;
+}
+
+void WeightedSums::start_stretch(std::size_t index, const Utility& utility) {
+  Zone& zone = zones_[index];
+  end_stretch(zone);
+  const auto open = [&](Form form, const auto* values, float scale) {
+    zone.open = &zone.panels[static_cast<std::size_t>(form)];
+    zone.open->append(values, {now(), 0, scale}, arena_);
+  };
+  if (const auto signs = by_slab_ ? utility.signs(index) : std::nullopt) {
+    if (signs->magnitude != 0) open(Form::signs, signs->bits, signs->magnitude);
+    return;
+  }
+  const float* floats = by_slab_ ? utility.floats() : utility.data();
+  if (const Classification found = classify(zone.extent, floats); !found.zero)
+    open(found.form, floats, found.scale);
 }
 
 void WeightedSums::end_stretch(Zone& zone) {

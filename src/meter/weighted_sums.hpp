@@ -67,6 +67,7 @@ class WeightedSums {
   };
 
   [[nodiscard]] Mark now() const { return blocks_ * kBlock + waiting_; }
+  void start_stretch(std::size_t index, const Utility& utility);
   void end_stretch(Zone& zone);
   void load_weights(int pack, PackWeights& weights, RawBuffer<float>& made);
   template <class Use>

@@ -19,21 +19,22 @@ AdversaryContext Match::adversary_context() const {
   return {lineup_.stage(), *tree_, RandomStream(lineup_.seed, Purpose::adversary)};
 }
 
-std::unique_ptr<Learner> Match::start_learner(std::size_t seat) {
+std::unique_ptr<Learner> Match::start_learner(std::size_t seat, bool reached_only) {
   auto& recording = recordings_[seat];
   if (recording) return recording->replay();
   const Tree& tree = seats_[seat].tree;
+  const auto medium = Recording::medium_for(lineup_.traits[seat], seats_[seat].outline.shape, lineup_.rounds);
   auto learner = make_learner({{lineup_.registry.learners, lineup_.learner, tree.shape(), lineup_.rounds},
                                tree,
                                RandomStream(lineup_.seed, Purpose::learner).branch(seat),
-                               poll_});
-  const auto medium = Recording::medium_for(lineup_.traits[seat], seats_[seat].outline.shape, lineup_.rounds);
+                               poll_,
+                               reached_only && !medium});
   if (!medium) return learner;
   recording = std::make_unique<Recording>(tree, lineup_.traits[seat].places, *medium);
   return recording->record(std::move(learner));
 }
 
-void Match::skim(std::int64_t rounds, const Visit& visit, const Wanted& wanted) {
+void Match::play(std::int64_t rounds, const Visit& visit, const Wanted& wanted, bool reached_only) {
   const FlushSubnormals flush;
   const AdversaryEntry* entry = tree_ ? &lineup_.registry.adversaries[lineup_.adversary->name] : nullptr;
   const auto adversary = entry != nullptr ? entry->make(adversary_context()) : nullptr;
@@ -43,7 +44,7 @@ void Match::skim(std::int64_t rounds, const Visit& visit, const Wanted& wanted) 
   std::vector<MeanPlan> means;
   std::vector<Utility> utilities;
   for (std::size_t i = 0; i < seats_.size(); ++i) {
-    learners.push_back(start_learner(i));
+    learners.push_back(start_learner(i, reached_only));
     means.emplace_back(seats_[i].tree);
     utilities.emplace_back(seats_[i].tree);
   }

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "tree/evaluate.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tree/traversal-inl.hpp"
+#include "tree/earnings-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
@@ -22,20 +22,20 @@ HWY_FLATTEN double best_response_pass(const Tree& tree, float* scratch, const fl
 HWY_FLATTEN double value_pass(const Tree& tree, float* scratch, const Component& component,
                               const Utility& utility, double* memo) {
   const float* policy = component.policy->data();
-  const auto rule = [policy, earned = utility.data()](auto& points) SWAPSWEEP_KERNEL {
+  const auto rule = [policy](auto& points, const auto& earned) SWAPSWEEP_KERNEL {
     return points.sum([&](Action a) SWAPSWEEP_KERNEL {
-      return load(policy + a.slot) * points.with_children(a, load(earned + a.slot));
+      return load(policy + a.slot) * points.with_children(a, earned(points, a));
     });
   };
-  const auto recall = [policy, memo, fresh = component.fresh, slabs = tree.slabs().data(), &utility](
-                          std::size_t i, const auto& apply) SWAPSWEEP_KERNEL {
-    const Slab& slab = slabs[i];
-    if (never_enters(policy, slab)) return 0.0;
-    const bool self_contained = slab.last && slab.parent != Slab::kMixedParents;
-    if (!self_contained || fresh || utility.changed(i)) memo[i] = apply();
-    return memo[i];
-  };
-  return pass_up(tree, scratch, rule, recall);
+  return visit_up(tree, scratch,
+                  [=, fresh = component.fresh, &utility](const auto& visited) SWAPSWEEP_KERNEL {
+                    const Slab& slab = visited.slab;
+                    if (never_enters(policy, slab)) return 0.0;
+                    const bool self_contained = slab.last && slab.parent != Slab::kMixedParents;
+                    if (!self_contained || fresh || utility.changed(visited.index))
+                      memo[visited.index] = apply_against(utility, visited, rule);
+                    return memo[visited.index];
+                  });
 }
 
 /// Scales each point's entries to sum to 1. Returns whether all were close to that, and none below zero.
@@ -91,7 +91,7 @@ double Evaluator::expected_value(const Component& component, const Utility& util
     utility.for_each_changed([&](std::size_t i) { moved |= !never_enters(policy.data(), slabs[i]); });
   if (moved)
     memo.back() = HWY_DYNAMIC_DISPATCH(value_pass)(tree_, scratch_.data(), component, utility, memo.data());
-  return utility[kEmptySequence] + memo.back();
+  return utility.floats()[kEmptySequence] + memo.back();
 }
 
 void Evaluator::check_policy(const Policy& given, Policy& checked) {

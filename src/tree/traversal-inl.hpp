@@ -183,20 +183,43 @@ HWY_INLINE auto values_of_pairs(const Slab& slab, int deferring, Pack& pending, 
              };
 }
 
-/// Applies `rule` to every point of a slab that is no fan, and returns what is due to their shared parent.
-template <class Rule>
-HWY_INLINE double apply_rule(const Tree& tree, const Slab& slab, float* scratch, const Rule& rule) {
-  if (slab.wide()) {
-    Wide point{{slab, scratch}};
-    return hn::GetLane(rule(point).part[0]);
+/// A slab, as a pass up hands it to its visitor. `apply(rule)` applies the rule to every point, and returns
+/// what is due to their shared parent.
+struct VisitedSlab {
+  static constexpr bool kFan = false;
+  std::size_t index;
+  const Slab& slab;
+  const Tree& tree;
+  float* scratch;
+
+  template <class Rule>
+  [[nodiscard]] HWY_INLINE double apply(const Rule& rule) const {
+    if (slab.wide()) {
+      Wide point{{slab, scratch}};
+      return hn::GetLane(rule(point).part[0]);
+    }
+    Pack pending = splat(1);
+    if (has_pairs(slab)) return gather_values(tree, slab, scratch, values_of_pairs(slab, 0, pending, rule));
+    return gather_values(tree, slab, scratch, [&](int p) SWAPSWEEP_KERNEL {
+      SideBySide points{{slab, scratch}, slab.first + p};
+      return rule(points);
+    });
   }
-  Pack pending = splat(1);
-  if (has_pairs(slab)) return gather_values(tree, slab, scratch, values_of_pairs(slab, 0, pending, rule));
-  return gather_values(tree, slab, scratch, [&](int p) SWAPSWEEP_KERNEL {
-    SideBySide points{{slab, scratch}, slab.first + p};
-    return rule(points);
-  });
-}
+};
+
+/// The same for a fan, whose rule only ever meets `Pairs`.
+struct VisitedFan {
+  static constexpr bool kFan = true;
+  std::size_t index;
+  const Slab& slab;
+
+  template <class Rule>
+  [[nodiscard]] HWY_INLINE double apply(const Rule& rule) const {
+    Pack pending = splat(1);
+    // Lanes past the last point are dropped, so nothing may be owed when they come.
+    return sum_values(slab.points, values_of_pairs(slab, (slab.points & -kLanes) - kLanes, pending, rule));
+  }
+};
 
 HWY_INLINE void hand_up(Sequence parent, double value, float* scratch, double& root) {
   if (parent > kEmptySequence) scratch[parent] += static_cast<float>(value);
@@ -205,39 +228,30 @@ HWY_INLINE void hand_up(Sequence parent, double value, float* scratch, double& r
 
 /// Does the fans that come just before slab `end`, and returns the first of them. A fan can be as little as
 /// one vector, so this loop is compiled apart, where its constants stay in registers.
-template <class Rule, class Recall>
+template <class Visit>
 HWY_NOINLINE HWY_FLATTEN std::size_t pass_up_fans(const Slab* slabs, std::size_t end, float* scratch,
-                                                  double& root, const Rule rule, const Recall recall) {
+                                                  double& root, const Visit visit) {
   double sum = root;
-  for (; end > 0 && slabs[end - 1].fan(); --end) {
-    const Slab& fan = slabs[end - 1];
-    const double value = recall(end - 1, [&]() SWAPSWEEP_KERNEL {
-      Pack pending = splat(1);
-      // Lanes past the last point are dropped, so nothing may be owed when they come.
-      return sum_values(fan.points, values_of_pairs(fan, (fan.points & -kLanes) - kLanes, pending, rule));
-    });
-    hand_up(fan.parent, value, scratch, sum);
-  }
+  for (; end > 0 && slabs[end - 1].fan(); --end)
+    hand_up(slabs[end - 1].parent, visit(VisitedFan{end - 1, slabs[end - 1]}), scratch, sum);
   root = sum;
   return end;
 }
 
 /// Visits the slabs from the bottom up, and returns the sum of the values under the empty sequence.
 /// `scratch` has the tree's slots, is zero at first, and may serve any number of passes.
-/// `recall(slab index, apply)` returns `apply()`, unless it knows that slab's value already.
-template <class Rule, class Recall>
-HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule, const Recall& recall) {
+/// `visit(visited)` applies a rule to the slab, unless it knows the result already.
+template <class Visit>
+HWY_INLINE double visit_up(const Tree& tree, float* scratch, const Visit& visit) {
   const auto slabs = tree.slabs();
   double root = 0;
   for (std::size_t end = slabs.size(); end > 0;) {
     if (slabs[end - 1].fan()) {
-      end = pass_up_fans(slabs.data(), end, scratch, root, rule, recall);
+      end = pass_up_fans(slabs.data(), end, scratch, root, visit);
       continue;
     }
     const Slab slab = slabs[--end];
-    hand_up(slab.parent,
-            recall(end, [&]() SWAPSWEEP_KERNEL { return apply_rule(tree, slab, scratch, rule); }), scratch,
-            root);
+    hand_up(slab.parent, visit(VisitedSlab{end, slab, tree, scratch}), scratch, root);
     if (!slab.last)
       for (int at = 0; at < slab.size; at += kLanes) store(splat(0), scratch + slab.first + at);
   }
@@ -246,8 +260,8 @@ HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule, co
 
 template <class Rule>
 HWY_INLINE double pass_up(const Tree& tree, float* scratch, const Rule& rule) {
-  return pass_up(tree, scratch, rule,
-                 [](std::size_t /*slab*/, const auto& apply) SWAPSWEEP_KERNEL { return apply(); });
+  return visit_up(tree, scratch,
+                  [rule](const auto& visited) SWAPSWEEP_KERNEL { return visited.apply(rule); });
 }
 
 /// Visits the slabs from the top down. `rule(points, reach)` gets the entries of `plan` at the points'

@@ -77,6 +77,18 @@ Tree::Tree(std::span<const std::int64_t> parents, std::span<const std::int64_t> 
   measure_shape();
 }
 
+bool Tree::is_choice_of_fans() const {
+  auto fans = slabs();
+  if (fans.empty() || fans[0].fan()) return fans.size() == 1 && fans[0].points >= kLaneBits;
+  const Slab root = fans[0];
+  fans = fans.subspan(1);
+  if (root.points > 1 || std::ssize(fans) != root.actions) return false;
+  for (int a = 0; a < root.actions; ++a)
+    if (!fans[a].fan() || fans[a].points < kLaneBits || fans[a].parent != root.first + a * root.stride)
+      return false;
+  return true;
+}
+
 void Tree::lay_out(std::span<const std::int64_t> parents, std::span<const int> heights) {
   const auto likeness = [&](DecisionPoint j) { return std::pair(-heights[j], actions(j)); };
   const auto parent_of = [&](DecisionPoint j) { return parents[j]; };

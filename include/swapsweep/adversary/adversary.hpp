@@ -7,7 +7,7 @@
 
 #include "swapsweep/base/catalog.hpp"
 #include "swapsweep/base/random.hpp"
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 

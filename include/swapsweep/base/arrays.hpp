@@ -36,8 +36,19 @@ void prefetch(const float* values, int count);
 
 bool all_finite(const float* values, int count);
 
-/// to[i] = −magnitude where bit i is set, and +magnitude elsewhere. `opposite`, if given, gets minus that.
-/// Any count; nothing past it changes.
-void write_signs(const std::uint32_t* bits, float magnitude, float* to, float* opposite, int count);
+/// An array whose entry i is −magnitude where bit i is set, and +magnitude elsewhere.
+struct Signs {
+  static constexpr int kWordBits = 32;
+  static constexpr int words(int count) { return (count + kWordBits - 1) / kWordBits; }
+
+  const std::uint32_t* bits;
+  float magnitude;
+};
+
+/// to = signs, and `opposite`, if given, gets minus that. Any count; nothing past it changes.
+void write_signs(Signs signs, float* to, float* opposite, int count);
+
+/// to += scale · signs
+void add_scaled(double scale, Signs signs, double* to, int count);
 
 }  // namespace swapsweep

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 

@@ -9,7 +9,7 @@
 #include "swapsweep/base/catalog.hpp"
 #include "swapsweep/base/error.hpp"
 #include "swapsweep/base/random.hpp"
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 
@@ -57,6 +57,8 @@ struct LearnerContext : LearnerTask {
   const Tree& tree;
   RandomStream random;
   const Poll& poll;  ///< for a learner that waits, or spends seconds on a round
+  /// Nobody will look at a policy's choices where it never goes, so they may be left stale.
+  bool reached_only = false;
 };
 
 struct LearnerTraits {

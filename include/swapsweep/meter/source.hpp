@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 
@@ -44,7 +44,8 @@ class Source {
   [[nodiscard]] virtual std::int64_t rounds() const = 0;
   /// Shows the first `rounds` rounds in order, each from every seat.
   virtual void replay(std::int64_t rounds, const Visit& visit) = 0;
-  /// As `replay`, but it may leave out the rounds before `wanted()`, and `fresh` means nothing.
+  /// As `replay`, but a policy's choices may be stale where it never goes. If `wanted` is given, it may also
+  /// leave out the rounds before `wanted()`, and `fresh` means nothing.
   virtual void skim(std::int64_t rounds, const Visit& visit, const Wanted& /*wanted*/) {
     replay(rounds, visit);
   }

@@ -34,14 +34,17 @@ class Match final : public Source {
 
   [[nodiscard]] std::span<const Seat> seats() const override { return seats_; }
   [[nodiscard]] std::int64_t rounds() const override { return lineup_.rounds; }
-  void replay(std::int64_t rounds, const Visit& visit) override { skim(rounds, visit, nullptr); }
-  void skim(std::int64_t rounds, const Visit& visit, const Wanted& wanted) override;
+  void replay(std::int64_t rounds, const Visit& visit) override { play(rounds, visit, nullptr, false); }
+  void skim(std::int64_t rounds, const Visit& visit, const Wanted& wanted) override {
+    play(rounds, visit, wanted, true);
+  }
 
   [[nodiscard]] const Lineup& lineup() const { return lineup_; }
   [[nodiscard]] AdversaryContext adversary_context() const;
 
  private:
-  std::unique_ptr<Learner> start_learner(std::size_t seat);
+  std::unique_ptr<Learner> start_learner(std::size_t seat, bool reached_only);
+  void play(std::int64_t rounds, const Visit& visit, const Wanted& wanted, bool reached_only);
 
   Lineup lineup_;
   const Poll& poll_;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "swapsweep/base/arrays.hpp"
-#include "swapsweep/tree/vectors.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
 

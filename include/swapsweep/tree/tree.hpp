@@ -84,6 +84,9 @@ class Tree {
   [[nodiscard]] int slab_of(DecisionPoint j) const { return slab_of_[j]; }
   /// The parent of each of the slab's points, padded to whole vectors with a slot that is never used.
   [[nodiscard]] const Sequence* parents(const Slab& slab) const { return &slab_parents_[slab.offset]; }
+  /// Whether each strategy is one fan of at least four points, and at most the choice that leads to it, as on
+  /// `rows` and `cube`.
+  [[nodiscard]] bool is_choice_of_fans() const;
 
  private:
   void lay_out(std::span<const std::int64_t> parents, std::span<const int> heights);

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
 #include <span>
-#include <vector>
 
 #include "swapsweep/base/buffer.hpp"
 #include "swapsweep/tree/tree.hpp"
@@ -41,46 +38,17 @@ class Policy : public SequenceVector {
   void make_uniform(const Tree& tree);
 };
 
-/// True only if the policy gives the slab's parent no probability.
-inline bool never_enters(const float* policy, const Slab& slab) {
-  return slab.parent > kEmptySequence && policy[slab.parent] == 0;
+/// The probability of the action that leads to the slab, or 1 if no single action does.
+inline float entry_chance(const float* policy, const Slab& slab) {
+  return slab.parent > kEmptySequence ? policy[slab.parent] : 1;
 }
+
+inline bool never_enters(const float* policy, const Slab& slab) { return entry_chance(policy, slab) == 0; }
 
 /// The probability that each sequence is played: a point of the sequence-form polytope.
 class Plan : public SequenceVector {
  public:
   using SequenceVector::SequenceVector;
-};
-
-/// What each sequence earns in one round.
-class Utility : public SequenceVector {
- public:
-  explicit Utility(const Tree& tree)
-      : SequenceVector(tree), slabs_(tree.slabs().size()), changed_(ceil_div(slabs_, kWordBits)) {
-    mark_all(true);
-  }
-
-  /// Whether the slab may differ from the round before. It may, unless the adversary says otherwise.
-  [[nodiscard]] bool changed(std::size_t slab) const {
-    return (changed_[slab / kWordBits] >> slab % kWordBits & 1) != 0;
-  }
-  template <class Visit>
-  void for_each_changed(Visit visit) const {
-    for (std::size_t word = 0; word < changed_.size(); ++word)
-      for (std::uint64_t bits = changed_[word]; bits != 0; bits &= bits - 1)
-        visit(word * kWordBits + std::countr_zero(bits));
-  }
-  void mark_all(bool changed) {
-    for (std::size_t word = 0; word < changed_.size(); ++word)
-      changed_[word] =
-          changed ? ~std::uint64_t{0} >> (kWordBits - std::min(kWordBits, slabs_ - word * kWordBits)) : 0;
-  }
-  void mark_changed(std::size_t slab) { changed_[slab / kWordBits] |= std::uint64_t{1} << slab % kWordBits; }
-
- private:
-  static constexpr std::size_t kWordBits = 64;
-  std::size_t slabs_;
-  std::vector<std::uint64_t> changed_;
 };
 
 /// One policy of a round's play.
