@@ -24,7 +24,7 @@ struct PackedFan {
   };
 
   /// At the end of `words`, so that reading ahead stays inside it.
-  static constexpr int kSpareWords = 8;
+  static constexpr int kSpareWords = 32;
 
   Slab slab;
   std::vector<Visit> visits{};      ///< in the order of their packs

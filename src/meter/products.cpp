@@ -200,16 +200,23 @@ struct SignPass {
 
 template <int kSize>
 void multiply_signs(const Panel& panel, const Account& account) {
-  SignPass<kSize> pass;
-  int terms = 0;
+  constexpr int kMostColumns = 4096;  // so that their sums stay in the second cache
+  const int span = pad_to_lanes(ceil_div(panel.columns(), ceil_div(panel.columns(), kMostColumns)));
   const std::uint8_t* const* signs = panel.signs.data();
-  for_each_weighted<kSize>(panel, *account.weights, 0, panel.signs.size(),
-                           [&](std::size_t group, const Pack* weights) SWAPSWEEP_KERNEL {
-                             pass.set(terms++, signs[group], weights);
-                             if (terms == pass.kTerms)
-                               add_pass(pass, std::exchange(terms, 0), panel.columns(), {account.sums});
-                           });
-  if (terms > 0) add_pass(pass, terms, panel.columns(), {account.sums});
+  SignPass<kSize> pass;
+  for (std::ptrdiff_t first = 0; first < panel.columns(); first += span) {
+    int terms = 0;
+    const auto flush = [&] {
+      add_pass(pass, std::exchange(terms, 0), std::min<std::ptrdiff_t>(span, panel.columns() - first),
+               {account.sums + first * kLanes});
+    };
+    for_each_weighted<kSize>(panel, *account.weights, 0, panel.signs.size(),
+                             [&](std::size_t group, const Pack* weights) SWAPSWEEP_KERNEL {
+                               pass.set(terms++, signs[group] + first, weights);
+                               if (terms == pass.kTerms) flush();
+                             });
+    if (terms > 0) flush();
+  }
 }
 
 /// A slot may get a term in every round, so the sums are made in double precision.
