@@ -39,7 +39,10 @@ class Embedded : public Adversary {
   /// What sign + earns from the payment at each position. It is valid until the next call.
   Signs signs_of(const Payment& payment) {
     walk.signs(payment.action, bits_);
-    return {bits_.data(), static_cast<float>(payment.reward / n)};
+    return {bits_.data(), magnitude_of(payment)};
+  }
+  [[nodiscard]] float magnitude_of(const Payment& payment) const {
+    return static_cast<float>(payment.reward / n);
   }
 
   const Tree& tree;
@@ -58,13 +61,13 @@ class OnRows final : public Embedded {
   void choose(std::int64_t round, const Plan& /*mean*/, Utility& utility) override {
     utility.mark_all(round == 0);
     const auto payments = walk.payments(round);
-    for (std::size_t i = 0; i < payments.size(); ++i) {
+    for (std::size_t i = walk.unmoved(); i < payments.size(); ++i) {
       if (payments[i] == shown[i]) continue;
       shown[i] = payments[i];
       const DecisionPoint row = 1 + static_cast<int>(i) * n;  // its positions are neighbours in one slab
       const int slab = tree.slab_of(row);
       if (tree.slabs()[slab].fan()) {
-        utility.set_signs(slab, signs_of(payments[i]));
+        walk.signs(payments[i].action, utility.set_signs(slab, magnitude_of(payments[i])));
       } else {
         const SequenceRange first = tree.sequences(row);
         write_signs(signs_of(payments[i]), &utility[first[0]], &utility[first[1]], n);

@@ -26,7 +26,9 @@ std::span<const Payment> Walk::payments(std::int64_t round) {
       (std::uint64_t{1} << d_) + static_cast<std::uint64_t>((Wide(round) << d_) / rounds_);
   // Above the highest bit in which the leaf moved, the path pays what it paid before.
   const int moved = static_cast<int>(std::bit_width(leaf ^ leaf_));
-  for (int k = std::max(1, d_ - moved); k < d_; ++k) {
+  const int top = std::max(1, d_ - moved);
+  unmoved_ = single_ ? 0 : top - 1;
+  for (int k = top; k < d_; ++k) {
     const std::uint64_t node = leaf >> (d_ - k);
     const std::uint64_t right = (leaf >> (d_ - k - 1)) & 1;
     path_[k - 1].action = 2 * node + (right & node_coins_.bits(node));

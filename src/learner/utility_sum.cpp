@@ -1,5 +1,6 @@
 #include "learner/utility_sum.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #define HWY_TARGET_INCLUDE "learner/utility_sum.cpp"
@@ -10,19 +11,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
 
-HWY_FLATTEN void add_backlogs(std::span<const Slab> slabs, UtilitySum::Backlog* backlogs, float* sums) {
+HWY_FLATTEN void add_backlogs(std::span<const Slab> slabs, UtilitySum::Backlog* backlogs, std::int64_t now,
+                              float* sums) {
   for (const Slab fan : slabs) {
     UtilitySum::Backlog& backlog = *backlogs++;
-    if (backlog.stretches.empty()) continue;
+    const std::span stretches(backlog.stretches);
+    if (stretches.empty()) continue;
     float *first = sums + fan.first, *second = first + fan.stride;
     const auto add_to_tile = [&]<int kPacks>(int at, Pack(&plus)[kPacks]) SWAPSWEEP_KERNEL {
       Pack minus[kPacks], terms[kPacks];
       for (int i = 0; i < kPacks; ++i)
         plus[i] = load(first + at + i * kLanes), minus[i] = load(second + at + i * kLanes);
       const std::uint32_t* bits = backlog.bits.data();
-      for (const auto stretch : backlog.stretches) {
-        for (int i = 0; i < kPacks; ++i) terms[i] = signs_at({bits, stretch.magnitude}, at + i * kLanes);
-        for (int round = 0; round < stretch.rounds; ++round)
+      for (std::size_t s = 0; s < stretches.size(); ++s) {
+        for (int i = 0; i < kPacks; ++i) terms[i] = signs_at({bits, stretches[s].magnitude}, at + i * kLanes);
+        const std::int64_t end = s + 1 < stretches.size() ? stretches[s + 1].first_round : now;
+        for (std::int64_t round = stretches[s].first_round; round < end; ++round)
           for (int i = 0; i < kPacks; ++i) plus[i] = plus[i] + terms[i], minus[i] = minus[i] - terms[i];
         bits += Signs::words(fan.points);
       }
@@ -30,8 +34,7 @@ HWY_FLATTEN void add_backlogs(std::span<const Slab> slabs, UtilitySum::Backlog* 
         store(plus[i], first + at + i * kLanes), store(minus[i], second + at + i * kLanes);
     };
     for_each_tile<std::max(4 / kParts, 1)>(0, fan.stride, add_to_tile);
-    backlog.stretches.clear();
-    backlog.bits.clear();
+    backlog.clear();
   }
 }
 
@@ -44,31 +47,23 @@ namespace swapsweep {
 HWY_EXPORT(add_backlogs);
 
 void UtilitySum::add(const Utility& utility) {
-  if (sum_.rounds_to_fold() == 1 || !utility.has_signs()) catch_up();
-  float* recent = sum_.next_round().recent;
-  ++rounds_;
-  int done = 0;
-  const auto add_floats_before = [&](int end) {
-    if (end > done) add_scaled(1.0F, utility.floats() + done, recent + done, end - done);
-  };
-  if (utility.has_signs()) backlogs_.resize(slabs_.size()), behind_ = true;
-  for (std::size_t i = 0; i < slabs_.size() && behind_; ++i) {
-    Backlog& backlog = backlogs_[i];
-    const auto signs = utility.signs(i);
-    if (!signs) {
-      if (!backlog.stretches.empty())
-        HWY_DYNAMIC_DISPATCH(add_backlogs)(slabs_.subspan(i, 1), &backlog, recent);
-      continue;
-    }
-    add_floats_before(slabs_[i].first);
-    done = slabs_[i].first + slabs_[i].size;
-    if (backlog.stretches.empty() || utility.changed(i)) {
-      backlog.stretches.push_back({signs->magnitude, 0});
-      backlog.bits.insert(backlog.bits.end(), signs->bits, signs->bits + Signs::words(slabs_[i].points));
-    }
-    ++backlog.stretches.back().rounds;
+  bool same_forms = behind_ && sum_.rounds_to_fold() > 1;
+  if (same_forms)
+    utility.for_each_changed([&](std::size_t slab) {
+      same_forms = same_forms && utility.signs(slab).has_value() != backlogs_[slab].stretches.empty();
+      if (same_forms) note_signs(utility, slab);
+    });
+  if (!same_forms) {
+    catch_up();
+    find_float_ranges(utility);
+    behind_ = utility.has_signs();
+    if (behind_) backlogs_.resize(slabs_.size());
+    for (std::size_t slab = 0; behind_ && slab < slabs_.size(); ++slab) note_signs(utility, slab);
   }
-  add_floats_before(utility.size());
+  float* recent = sum_.next_round().recent;
+  for (const auto [begin, end] : float_ranges_)
+    add_scaled(1.0F, utility.floats() + begin, recent + begin, end - begin);
+  ++rounds_;
 }
 
 RunningSum::View UtilitySum::next_round() {
@@ -79,31 +74,44 @@ RunningSum::View UtilitySum::next_round() {
 
 void UtilitySum::drain(float scale, Utility& out) {
   float* floats = out.overwrite();
-  int done = 0;
-  for (std::size_t i = 0; i < backlogs_.size(); ++i) {
+  for (std::size_t slab = 0; slab < backlogs_.size(); ++slab) {
     // Signs that held still throughout are signs in the sum too.
-    Backlog& backlog = backlogs_[i];
-    if (backlog.stretches.empty() || backlog.stretches[0].rounds < rounds_) continue;
+    Backlog& backlog = backlogs_[slab];
+    if (backlog.stretches.size() != 1 || backlog.stretches[0].first_round > 0) continue;
     float magnitude = 0;
-    for (int round = 0; round < rounds_; ++round) magnitude += backlog.stretches[0].magnitude;
-    out.set_signs(i, {backlog.bits.data(), scale * magnitude});
-    backlog.stretches.clear();
-    backlog.bits.clear();
+    for (std::int64_t round = 0; round < rounds_; ++round) magnitude += backlog.stretches[0].magnitude;
+    std::ranges::copy(backlog.bits, out.set_signs(slab, scale * magnitude).begin());
+    backlog.clear();
   }
   catch_up();
-  for (std::size_t i = 0; i < backlogs_.size(); ++i) {
-    if (!out.signs(i)) continue;
-    sum_.drain(scale, floats, done, slabs_[i].first);
-    done = slabs_[i].first + slabs_[i].size;
-  }
-  sum_.drain(scale, floats, done, out.size());
+  find_float_ranges(out);
+  for (const auto [begin, end] : float_ranges_) sum_.drain(scale, floats, begin, end);
   sum_.restart();
   rounds_ = 0;
 }
 
+void UtilitySum::note_signs(const Utility& utility, std::size_t slab) {
+  const auto signs = utility.signs(slab);
+  if (!signs) return;
+  Backlog& backlog = backlogs_[slab];
+  backlog.stretches.push_back({signs->magnitude, rounds_});
+  backlog.bits.insert(backlog.bits.end(), signs->bits, signs->bits + Signs::words(slabs_[slab].points));
+}
+
+void UtilitySum::find_float_ranges(const Utility& utility) {
+  float_ranges_.clear();
+  int begin = 0;
+  for (std::size_t slab = 0; utility.has_signs() && slab < slabs_.size(); ++slab) {
+    if (!utility.signs(slab)) continue;
+    if (begin < slabs_[slab].first) float_ranges_.push_back({begin, slabs_[slab].first});
+    begin = slabs_[slab].first + slabs_[slab].size;
+  }
+  if (begin < utility.size()) float_ranges_.push_back({begin, utility.size()});
+}
+
 void UtilitySum::catch_up() {
   if (std::exchange(behind_, false))
-    HWY_DYNAMIC_DISPATCH(add_backlogs)(slabs_, backlogs_.data(), sum_.recent());
+    HWY_DYNAMIC_DISPATCH(add_backlogs)(slabs_, backlogs_.data(), rounds_, sum_.recent());
 }
 
 }  // namespace swapsweep

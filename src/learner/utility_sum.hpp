@@ -11,14 +11,16 @@ namespace swapsweep {
 /// wait as bits, and are then added many rounds at a time, with the sums in registers.
 class UtilitySum {
  public:
-  /// The signs that a fan has yet to add.
+  /// The signs that a fan has yet to add. Each stretch lasts until the next one starts.
   struct Backlog {
     struct Stretch {
       float magnitude;
-      int rounds;
+      std::int64_t first_round;
     };
     std::vector<Stretch> stretches;
     std::vector<std::uint32_t> bits;  ///< of each stretch in turn
+
+    void clear() { stretches.clear(), bits.clear(); }
   };
 
   explicit UtilitySum(const Tree& tree) : slabs_(tree.slabs()), sum_(tree.slots()) {}
@@ -30,13 +32,20 @@ class UtilitySum {
   void drain(float scale, Utility& out);
 
  private:
+  struct Range {
+    int begin, end;
+  };
+
+  void note_signs(const Utility& utility, std::size_t slab);
+  void find_float_ranges(const Utility& utility);
   void catch_up();
 
   std::span<const Slab> slabs_;
   RunningSum sum_;
   std::int64_t rounds_ = 0;
-  std::vector<Backlog> backlogs_;  ///< for each slab, from the first signs on
-  bool behind_ = false;            ///< some backlog may hold signs
+  std::vector<Backlog> backlogs_;    ///< for each slab, once any has had signs
+  bool behind_ = false;              ///< the fans with signs have a backlog, and the others none
+  std::vector<Range> float_ranges_;  ///< the slots outside those fans
 };
 
 }  // namespace swapsweep

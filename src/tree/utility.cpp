@@ -1,6 +1,5 @@
 #include "swapsweep/tree/utility.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "swapsweep/base/error.hpp"
@@ -12,17 +11,10 @@ Utility::Utility(const Tree& tree)
   mark_all(true);
 }
 
-void Utility::set_signs(std::size_t slab, Signs signs) {
-  const Slab& fan = slabs_[slab];
-  if (!fan.fan()) throw Error("slab {} is no fan, so it cannot hold signs", slab);
-  if (fans_.empty()) {
-    fans_.resize(slabs_.size());
-    bits_.resize(size() / Signs::kWordBits);
-  }
-  std::copy_n(signs.bits, Signs::words(fan.points), &bits_[fan.first / Signs::kWordBits]);
-  fans_[slab] = {signs.magnitude, true, false};
-  spelled_ = false;
-  mark_changed(slab);
+void Utility::admit_signs(std::size_t slab) {
+  if (!slabs_[slab].fan()) throw Error("slab {} is no fan, so it cannot hold signs", slab);
+  fans_.resize(slabs_.size());
+  bits_.resize(size() / Signs::kWordBits);
 }
 
 float* Utility::overwrite() {

@@ -23,6 +23,8 @@ class Walk {
 
   /// The payment at each depth 1 .. d. It is valid until the next call.
   std::span<const Payment> payments(std::int64_t round);
+  /// How many of the latest payments, from the top, are sure to be those of the call before.
+  [[nodiscard]] std::size_t unmoved() const { return unmoved_; }
 
   /// The action's uniformly random signs, as bits. A set bit is −1.
   void signs(std::uint64_t action, std::span<std::uint32_t> bits) const { signs_.branch(action).fill(bits); }
@@ -37,6 +39,7 @@ class Walk {
   int total_weight_;
   RandomStream node_coins_, leaf_coins_, depths_, signs_;
   std::uint64_t leaf_ = 0;
+  std::size_t unmoved_ = 0;
   std::vector<Payment> path_, one_depth_;
 };
 

@@ -31,11 +31,18 @@ class Utility {
   void write_numbered(const Tree& tree, float* numbered) const { spelled().write_numbered(tree, numbered); }
 
   /// The slab must be a fan. Its first actions earn the signs, and its second actions minus that.
-  void set_signs(std::size_t slab, Signs signs);
+  /// The caller fills the words of bits that it returns.
+  [[nodiscard]] std::span<std::uint32_t> set_signs(std::size_t slab, float magnitude) {
+    if (fans_.empty() || !fans_[slab].signs) admit_signs(slab);
+    fans_[slab] = {magnitude, true, false};
+    spelled_ = false;
+    mark_changed(slab);
+    return std::span(bits_).subspan(first_word(slab), Signs::words(slabs_[slab].points));
+  }
   [[nodiscard]] bool has_signs() const { return !fans_.empty(); }
   [[nodiscard]] std::optional<Signs> signs(std::size_t slab) const {
     if (fans_.empty() || !fans_[slab].signs) return std::nullopt;
-    return Signs{&bits_[slabs_[slab].first / Signs::kWordBits], fans_[slab].magnitude};
+    return Signs{&bits_[first_word(slab)], fans_[slab].magnitude};
   }
   /// As `data`, but the slots of a fan with signs mean nothing.
   [[nodiscard]] const float* floats() const { return floats_.data(); }
@@ -77,6 +84,10 @@ class Utility {
     if (has_signs()) spell_out(), overwrite();
     return floats_;
   }
+  [[nodiscard]] std::size_t first_word(std::size_t slab) const {
+    return static_cast<std::size_t>(slabs_[slab].first) / Signs::kWordBits;
+  }
+  void admit_signs(std::size_t slab);
   void spell_out() const;
 
   std::span<const Slab> slabs_;
