@@ -41,7 +41,8 @@ class Noise final : public Adversary {
   void choose(std::int64_t round, const Plan& /*mean*/, Utility& utility) override {
     random_.branch(round).fill(words_);
     HWY_DYNAMIC_DISPATCH(spread_noise)(words_.data(), static_cast<int>(words_.size()), bound_);
-    for (std::size_t i = 0; i < paid_.size(); ++i) utility[paid_[i]] = std::bit_cast<float>(words_[i]);
+    float* floats = utility.data();
+    for (std::size_t i = 0; i < paid_.size(); ++i) floats[paid_[i]] = std::bit_cast<float>(words_[i]);
   }
 
  private:

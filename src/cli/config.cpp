@@ -49,7 +49,7 @@ std::vector<std::string> words_of(std::string_view value) {
   return words;
 }
 
-const Option& option_of(std::string key, std::span<const Option> known) {
+Option option_of(std::string key, std::span<const Option> known) {
   std::ranges::replace(key, '_', '-');
   std::vector<std::string> keys;
   for (const Option& option : known) {
@@ -75,7 +75,7 @@ std::map<std::string, Options::Given> read_config(const std::string& path, std::
       }
       const auto equals = line.find('=');
       if (equals == std::string::npos) throw InputError("expected key = value, but found: {:.60}", line);
-      const Option& option = option_of(std::string(trim(std::string_view(line).substr(0, equals))), known);
+      const Option option = option_of(std::string(trim(std::string_view(line).substr(0, equals))), known);
       const std::vector<std::string> words = words_of(std::string_view(line).substr(equals + 1));
       if (words.empty()) throw InputError("{} has no value", option.name);
       const auto [given, first] =

@@ -1,5 +1,7 @@
 #include "learner/cfr.hpp"
 
+#include <algorithm>
+
 #include "learner/entries.hpp"
 
 #define HWY_TARGET_INCLUDE "learner/cfr.cpp"
@@ -26,6 +28,13 @@ HWY_INLINE void match(Points& points, const Regret& regret, const Use& use) {
   });
 }
 
+/// The same for the regrets as they stand.
+template <class Use>
+HWY_INLINE void match_sums(Pairs& points, RunningSum::View regret, const Use& use) {
+  const auto sum = [&](Action a) SWAPSWEEP_KERNEL { return sum_at(regret, a.slot); };
+  match(points, sum, use);
+}
+
 /// Keeps what each action earns, and returns their mean under `chance(action)`.
 template <class Points, class Earned, class Chance>
 HWY_INLINE Pack evaluate(Points& points, const Earned& earned, const Chance& chance) {
@@ -35,15 +44,17 @@ HWY_INLINE Pack evaluate(Points& points, const Earned& earned, const Chance& cha
   });
 }
 
+/// If `stale` is given, fans that the policy never enters learn without it, and are marked there.
 HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const Naps::Round& round, Naps& naps,
-                          Matching matching, float* policy, Cfr::Upkeep* upkeep) {
+                          Matching matching, float* policy, std::uint8_t* stale) {
   const RunningSum::View regret = round.regret;
+  const bool clips = round.clips;
   const auto with_policy = [=](auto& points, const auto& earned) SWAPSWEEP_KERNEL {
     const Pack value =
         evaluate(points, earned, [&](Action a) SWAPSWEEP_KERNEL { return load(policy + a.slot); });
     const auto new_regret = [&](Action a) SWAPSWEEP_KERNEL {
       const Pack last = points.kept(a) - value;
-      const Pack sum = accumulate(regret, a.slot, last, matching != Matching::plain);
+      const Pack sum = accumulate(regret, a.slot, last, clips);
       return matching == Matching::predictive ? sum + last : sum;
     };
     match(points, new_regret,
@@ -52,22 +63,18 @@ HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const Naps::Round& r
   };
   const auto without_policy = [=](Pairs& points, const auto& earned) SWAPSWEEP_KERNEL {
     Pack chances[2];
-    match(
-        points, [&](Action a) SWAPSWEEP_KERNEL { return sum_at(regret, a.slot); },
-        [&](Action a, Pack chance) SWAPSWEEP_KERNEL { chances[a.index] = chance; });
+    match_sums(points, regret, [&](Action a, Pack chance) SWAPSWEEP_KERNEL { chances[a.index] = chance; });
     const Pack value = evaluate(points, earned, [&](Action a) SWAPSWEEP_KERNEL { return chances[a.index]; });
-    points.each([&](Action a) SWAPSWEEP_KERNEL {
-      accumulate(regret, a.slot, points.kept(a) - value, matching != Matching::plain);
-    });
+    points.each([&](Action a)
+                    SWAPSWEEP_KERNEL { accumulate(regret, a.slot, points.kept(a) - value, clips); });
     return value;
   };
   visit_up(tree, scratch, [=, &round, &naps]<class Visited>(const Visited& visited) SWAPSWEEP_KERNEL {
     double& value = naps.value(visited.index);
     if (naps.skips(round, visited.index)) return value;
     if constexpr (Visited::kFan) {
-      if (upkeep != nullptr &&
-          (upkeep[visited.index] == Cfr::Upkeep::stale || never_enters(policy, visited.slab))) {
-        upkeep[visited.index] = Cfr::Upkeep::stale;
+      if (stale != nullptr && never_enters(policy, visited.slab)) {
+        stale[visited.index] = 1;
         return value = apply_against(round.utility, visited, without_policy);
       }
     }
@@ -76,12 +83,10 @@ HWY_FLATTEN void cfr_pass(const Tree& tree, float* scratch, const Naps::Round& r
 }
 
 HWY_FLATTEN void match_fan(const Slab& fan, RunningSum::View regret, float* policy) {
-  Pack unused = splat(1);
   for (int p = 0; p < fan.points; p += kLanes) {
-    Pairs points = pairs_at(fan.first + p, fan.stride, unused, false);
-    match(
-        points, [&](Action a) SWAPSWEEP_KERNEL { return sum_at(regret, a.slot); },
-        [&](Action a, Pack chance) SWAPSWEEP_KERNEL { store(chance, policy + a.slot); });
+    Pairs points = pairs_at(fan, p);
+    match_sums(points, regret,
+               [&](Action a, Pack chance) SWAPSWEEP_KERNEL { store(chance, policy + a.slot); });
   }
 }
 
@@ -92,43 +97,42 @@ HWY_AFTER_NAMESPACE();
 namespace swapsweep {
 
 HWY_EXPORT(cfr_pass);
-
 HWY_EXPORT(match_fan);
 
 Cfr::Cfr(const Tree& tree, Matching matching, bool reached_only)
     : PolicyLearner(tree), matching_(matching), regret_(tree.slots()), naps_(tree), scratch_(tree) {
-  if (reached_only && matching != Matching::predictive) upkeep_.resize(tree.slabs().size());
+  if (reached_only && matching != Matching::predictive && std::ranges::any_of(tree.slabs(), &Slab::fan))
+    stale_.resize(tree.slabs().size());
+}
+
+template <class Needed>
+void Cfr::refresh(Needed needed) {
+  for (std::size_t slab = 0; slab < stale_.size(); ++slab) {
+    if (stale_[slab] == 0 || !needed(tree.slabs()[slab])) continue;
+    HWY_DYNAMIC_DISPATCH(match_fan)(tree.slabs()[slab], regret_.view(), policy.data());
+    stale_[slab] = 0;
+  }
 }
 
 void Cfr::observe(const Utility& utility) {
-  // Folding can move a sum by its last bit, so that round's policy must be found before it.
+  // A fold can move a regret by its last bit, so the policy of that round must be found before it.
   const bool folds = regret_.rounds_to_fold() == 1;
-  if (folds) refresh(true);
-  const RunningSum::View regret = regret_.next_round();
+  if (folds) refresh([](const Slab& /*fan*/) { return true; });
+
   const Naps::Round round{utility,
-                          upkeep_.empty() ? policy.data() : nullptr,
-                          regret,
+                          matching_ == Matching::predictive ? policy.data() : nullptr,
+                          regret_.next_round(),
                           regret_.rounds_to_fold(),
                           matching_ != Matching::plain,
                           scratch_.data()};
-  HWY_DYNAMIC_DISPATCH(cfr_pass)
-  (tree, scratch_.data(), round, naps_, matching_, policy.data(),
-   folds || upkeep_.empty() ? nullptr : upkeep_.data());
-  refresh(false);
-}
-
-void Cfr::refresh(bool all) {
-  for (std::size_t i = 0; i < upkeep_.size(); ++i) {
-    const Slab& fan = tree.slabs()[i];
-    if (upkeep_[i] == Upkeep::current || (!all && never_enters(policy.data(), fan))) continue;
-    HWY_DYNAMIC_DISPATCH(match_fan)(fan, regret_.view(), policy.data());
-    upkeep_[i] = Upkeep::current;
-  }
+  std::uint8_t* stale = folds || stale_.empty() ? nullptr : stale_.data();
+  HWY_DYNAMIC_DISPATCH(cfr_pass)(tree, scratch_.data(), round, naps_, matching_, policy.data(), stale);
+  refresh([&](const Slab& fan) { return !never_enters(policy.data(), fan); });
 }
 
 bool Cfr::forget() {
   policy.make_uniform(tree);
-  std::ranges::fill(upkeep_, Upkeep::current);
+  std::ranges::fill(stale_, 0);
   regret_.clear();
   naps_.clear();
   return true;

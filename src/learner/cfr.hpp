@@ -15,20 +15,21 @@ enum class Matching : std::uint8_t {
 /// Regret matching on counterfactual values at every decision point. Uniform where no regret is positive.
 class Cfr final : public PolicyLearner {
  public:
-  enum class Upkeep : std::uint8_t { current, stale };
-
+  /// With `reached_only`, a fan that is never entered finds its policy from its regrets in registers, and
+  /// does not store it. That halves the memory that a round goes through.
   Cfr(const Tree& tree, Matching matching, bool reached_only = false);
   void observe(const Utility& utility) final;
   bool forget() final;
 
  private:
-  void refresh(bool all);
+  template <class Needed>
+  void refresh(Needed needed);
 
   Matching matching_;
   RunningSum regret_;
   Naps naps_;
   SequenceVector scratch_;
-  std::vector<Upkeep> upkeep_;
+  std::vector<std::uint8_t> stale_;  ///< for each slab, or empty if none may be
 };
 
 }  // namespace swapsweep

@@ -64,13 +64,12 @@ HWY_FLATTEN void hedge_pass(const Tree& tree, float* scratch, const Utility& uti
   // the tree fits the first cache, pairs learn in a sweep of their own, and the pass finds their results.
   constexpr int kMostSlotsToSweep = 4096;
   if (tree.slots() > kMostSlotsToSweep) return pass(learn);
-  Pack unused = splat(1);
   for (std::size_t i = 0; i < tree.slabs().size(); ++i) {
     const Slab slab = tree.slabs()[i];
     if (!has_pairs(slab)) continue;
     with_earnings(utility, i, slab, [&](auto earned) SWAPSWEEP_KERNEL {
       for (int p = 0; p < slab.points; p += kLanes) {
-        Pairs points = pairs_at(slab.first + p, slab.stride, unused, false);
+        Pairs points = pairs_at(slab, p);
         const auto [top, weights] = learn(points, earned);
         store(top, scratch + points.first);
         store(weights, scratch + points.second);

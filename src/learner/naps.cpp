@@ -18,9 +18,9 @@ template <class Earned>
 HWY_INLINE int calm_rounds_against(const Slab fan, const Naps::Round& round, int least, Earned earned) {
   const RunningSum::View regret = round.regret;
   const float* policy = round.policy;
-  Pack shortest = splat(static_cast<float>(round.rounds_to_fold)), unused = splat(1);
+  Pack shortest = splat(static_cast<float>(round.rounds_to_fold));
   for (int p = 0; p < fan.points; p += kLanes) {
-    const Pairs points = pairs_at(fan.first + p, fan.stride, unused, false);
+    const Pairs points = pairs_at(fan, p);
     const Action first{0, points.first}, second{1, points.second};
     const PackMask plays_first = sum_at(regret, second.slot) < sum_at(regret, first.slot);
     const auto played = [&](const auto& of)

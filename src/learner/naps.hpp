@@ -17,7 +17,7 @@ class Naps {
   /// A round of the learner. `steps` has the tree's slots, and nobody else may use those of the fans.
   struct Round {
     const Utility& utility;
-    const float* policy;
+    const float* policy;  ///< null if it is in proportion to the regrets
     RunningSum::View regret;
     int rounds_to_fold;
     bool clips;

@@ -29,7 +29,9 @@ TriggerLearner::TriggerLearner(const LearnerContext& context)
   find_fixed_point();
 }
 
-void TriggerLearner::observe(const Utility& utility) {
+void TriggerLearner::observe(const Utility& given) {
+  const SequenceVector& utility = given;
+  SequenceVector& gains = gains_;
   // Each trigger is fed what it would have gained. The play's own value is common to all, and left out.
   triggers_.spread(plan_, utility, spread_);
   std::fill_n(deviated_.data(), deviated_.size(), 0);
@@ -39,7 +41,7 @@ void TriggerLearner::observe(const Utility& utility) {
     float total = 0;
     for (const Sequence s : tree.sequences(j)) {
       total += followed_[s];
-      gains_[choice_of(s)] = deviated_[s] - followed_[s];
+      gains[choice_of(s)] = deviated_[s] - followed_[s];
     }
     followed_[tree.parent(j)] += total;
   }

@@ -12,7 +12,7 @@ namespace swapsweep {
 class TriggerLearner final : public PolicyLearner {
  public:
   explicit TriggerLearner(const LearnerContext& context);
-  void observe(const Utility& utility) final;
+  void observe(const Utility& given) final;
 
   /// The mixture of deviations, of which the play is a fixed point.
   [[nodiscard]] const Triggers& triggers() const { return triggers_; }

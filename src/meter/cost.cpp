@@ -32,7 +32,7 @@ bool mostly_fans(const Shape& shape) {
          shape.points >= kLeastSiblings * shape.slabs / 2;
 }
 
-/// `is_choice_of_fans`, as far as a shape tells.
+/// `Tree::is_choice_of_fans`, as far as a shape tells.
 bool like_choice_of_fans(const Shape& shape) {
   return mostly_fans(shape) && shape.reach <= shape.last_points + 1 &&
          shape.points <= 1 + shape.last_points * std::max(shape.slabs - 1, 1.0);

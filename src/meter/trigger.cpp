@@ -24,9 +24,10 @@ class TriggerMeter final : public Meter {
 
   void observe(const Round& round) override {
     const Plan& plan = mean_.update(round.play);
-    triggers_.spread(plan, round.utility, spread_);
+    const SequenceVector& utility = round.utility;
+    triggers_.spread(plan, utility, spread_);
     add_scaled(1.0, spread_.data(), deviated_.data(), spread_.size());
-    for (Sequence s = 0; s < tree_.slots(); ++s) followed_[s] += plan[s] * round.utility[s];
+    for (Sequence s = 0; s < tree_.slots(); ++s) followed_[s] += plan[s] * utility[s];
   }
 
   bool finish(Numbers& numbers) override {

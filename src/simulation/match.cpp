@@ -1,5 +1,7 @@
 #include "swapsweep/simulation/match.hpp"
 
+#include <utility>
+
 #include "swapsweep/base/arrays.hpp"
 #include "swapsweep/base/cpu.hpp"
 #include "swapsweep/tree/evaluate.hpp"
@@ -24,6 +26,7 @@ std::unique_ptr<Learner> Match::start_learner(std::size_t seat, bool reached_onl
   if (recording) return recording->replay();
   const Tree& tree = seats_[seat].tree;
   const auto medium = Recording::medium_for(lineup_.traits[seat], seats_[seat].outline.shape, lineup_.rounds);
+  // A recording may serve a whole replay later, so nothing in it is stale.
   auto learner = make_learner({{lineup_.registry.learners, lineup_.learner, tree.shape(), lineup_.rounds},
                                tree,
                                RandomStream(lineup_.seed, Purpose::learner).branch(seat),
@@ -63,7 +66,7 @@ void Match::play(std::int64_t rounds, const Visit& visit, const Wanted& wanted, 
       Utility& utility = utilities[i];
       if (adversary) {
         adversary->choose(round, *plans[i], utility);
-        if (!entry->trusted && !all_finite(utility.data(), utility.size()))
+        if (!entry->trusted && !all_finite(std::as_const(utility).data(), utility.size()))
           throw Error("adversary \"{}\" made a utility that is not finite in round {}", entry->about.name,
                       round);
       } else {

@@ -74,9 +74,10 @@ struct SideBySide : ScratchUser {
 /// Sixteen last binary points. Nothing of theirs leaves the registers.
 struct Pairs {
   std::ptrdiff_t first, second;
-  Pack held[2];
-  Pack& pending;  ///< the product of the terms whose logarithm is still owed to the parent
-  bool settles;
+  Pack held[2] = {splat(0), splat(0)};
+  // For `log_term`, which only a pass up offers.
+  Pack* pending = nullptr;  ///< the product of the terms whose logarithm is still owed to the parent
+  bool settles = false;
 
   static int actions() { return 2; }
   static bool last() { return true; }
@@ -84,9 +85,9 @@ struct Pairs {
   void keep(Action a, Pack pack) { held[a.index] = pack; }
   [[nodiscard]] Pack kept(Action a) const { return held[a.index]; }
   /// Siblings' values are summed, so one logarithm serves many of them.
-  Pack log_term(Pack x) {
-    pending = pending * x;
-    return settles ? log(std::exchange(pending, splat(1))) : splat(0);
+  [[nodiscard]] Pack log_term(Pack x) const {
+    *pending = *pending * x;
+    return settles ? log(std::exchange(*pending, splat(1))) : splat(0);
   }
 
   template <class Visit>
@@ -110,8 +111,9 @@ struct Pairs {
 
 HWY_INLINE bool has_pairs(const Slab& slab) { return slab.last && slab.actions == 2 && !slab.wide(); }
 
-HWY_INLINE Pairs pairs_at(std::ptrdiff_t slot, std::ptrdiff_t stride, Pack& pending, bool settles) {
-  return {slot, slot + stride, {splat(0), splat(0)}, pending, settles};
+/// The slab's points from number `p` on.
+HWY_INLINE Pairs pairs_at(const Slab& slab, std::ptrdiff_t p) {
+  return {slab.first + p, slab.first + slab.stride + p};
 }
 
 /// One point, with an action in each lane.
@@ -175,12 +177,12 @@ HWY_INLINE double gather_values(const Tree& tree, const Slab& slab, float* scrat
 /// The values of a slab of last binary points. Logarithms may be owed before point `deferring`.
 template <class Rule>
 HWY_INLINE auto values_of_pairs(const Slab& slab, int deferring, Pack& pending, const Rule& rule) {
-  return [first = std::ptrdiff_t{slab.first}, stride = slab.stride, deferring, &pending, &rule](int p)
-             SWAPSWEEP_KERNEL {
-               const bool settles = p >= deferring || (p & 31 * kLanes) == 31 * kLanes;
-               Pairs points = pairs_at(first + p, stride, pending, settles);
-               return rule(points);
-             };
+  return [slab, deferring, &pending, &rule](int p) SWAPSWEEP_KERNEL {
+    Pairs points = pairs_at(slab, p);
+    points.pending = &pending;
+    points.settles = p >= deferring || (p & 31 * kLanes) == 31 * kLanes;
+    return rule(points);
+  };
 }
 
 /// A slab, as a pass up hands it to its visitor. `apply(rule)` applies the rule to every point, and returns

@@ -16,11 +16,15 @@ TEST_CASE("signs follow their bits, and nothing past the count changes") {
     RandomStream(1, Purpose::adversary).fill(bits);
     for (const int count : {1, 15, 16, 17, 33, 100}) {
       std::vector<float> written(128, 7), opposite(128, -7);
-      write_signs(bits.data(), 0.5F, written.data(), opposite.data(), count);
+      write_signs({bits.data(), 0.5F}, written.data(), opposite.data(), count);
       for (int i = 0; i < 128; ++i)
         CHECK(written[i] == (i >= count ? 7 : (bits[i / 32] >> i % 32 & 1) != 0 ? -0.5 : 0.5));
       CHECK(std::ranges::equal(written, opposite, {}, {}, std::negate()));
     }
+    std::vector<double> doubles(112, 1e12);
+    add_scaled(3, Signs{bits.data(), 0.5F}, doubles.data(), 96);
+    for (int i = 0; i < 112; ++i)
+      CHECK(doubles[i] - 1e12 == (i >= 96 ? 0 : (bits[i / 32] >> i % 32 & 1) != 0 ? -1.5 : 1.5));
   });
 }
 

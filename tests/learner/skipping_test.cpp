@@ -1,9 +1,11 @@
-// A learner may skip work where the utility says that it held still. That must change no bit of its play.
+// A learner may skip work where the utility held still, comes as bits, or where nobody looks. That must
+// change no bit of its play.
 
 #include <algorithm>
 
 #include "support/checks.hpp"
 #include "support/playing.hpp"
+#include "support/signs.hpp"
 #include "swapsweep/tree/problems.hpp"
 
 using namespace swapsweep;
@@ -27,9 +29,12 @@ void move_rows(const Tree& tree, int d, int n, Utility& utility, plain::Random& 
   }
 }
 
-bool same_play(const Tree& tree, Play one, Play other) {
+bool same_play(const Tree& tree, Play one, Play other, bool reached_only = false) {
   return std::ranges::equal(one, other, [&](const Component& a, const Component& b) {
-    return std::ranges::all_of(tree.numbered(), [&](Sequence s) { return (*a.policy)[s] == (*b.policy)[s]; });
+    return std::ranges::all_of(tree.numbered(), [&](Sequence s) {
+      const bool unreached = s != kEmptySequence && (*b.policy)[tree.parent(tree.owner(s))] == 0;
+      return (reached_only && unreached) || (*a.policy)[s] == (*b.policy)[s];
+    });
   });
 }
 
@@ -53,6 +58,40 @@ TEST_CASE("a learner that is told what held still plays as one that is not") {
           untold.utility.mark_all(true);
           told.learner->observe(told.utility);
           untold.learner->observe(untold.utility);
+        }
+        CHECK(agreed == kRounds);
+      });
+    }
+  }
+}
+
+TEST_CASE("a learner that gets signs as bits, and is not always watched, plays as one that gets floats") {
+  constexpr int kRows = 6, kRounds = 1500;
+  plain::Random random(34);
+  for (const std::string name : {"cfr", "cfr+", "pcfr+", "hedge", "hedge:optimistic=true", "ftl",
+                                 "cfr:draw=true", "treeswap:branching=4", "treeswap:branching=256",
+                                 "treeswap:base=cfr+:branching=300", "treeswap:base=hedge:branching=5"}) {
+    for (const int n : {9, 48, 83, 350}) {
+      CAPTURE(name);
+      CAPTURE(n);
+      const Tree tree = rows_tree(kRows, n);
+      const bool reached_only = n != 48;
+      for_each_instruction_set([&] {
+        Contestant packed(name, tree, kRounds, 0, reached_only), watched(name, tree, kRounds);
+        Utility floats(tree);
+        int agreed = 0;
+        for (std::int64_t unseen = 0; agreed < kRounds; ++agreed) {
+          const Play own = packed.learner->play(), expected = watched.learner->play();
+          if (unseen == 0 && !same_play(tree, own, expected, reached_only)) break;
+          move_rows(tree, kRows, n, floats, random);
+          packed.utility = watched.utility = floats;
+          if (random() % 50 != 0) pack_signs(tree, packed.utility);
+          watched.utility.mark_all(true);
+          watched.learner->observe(watched.utility);
+          unseen = unseen > 0           ? unseen - 1
+                   : random() % 40 == 0 ? static_cast<std::int64_t>(random() % 60)
+                                        : 0;
+          unseen > 0 ? packed.learner->skim(packed.utility, unseen) : packed.learner->observe(packed.utility);
         }
         CHECK(agreed == kRounds);
       });

@@ -109,8 +109,14 @@ void check_sums(const Tree& tree, const plain::Run& run, const Weights& weights,
 
 TEST_CASE("weighted sums match plain ones in every column, for every form and width, over many chapters") {
   plain::Random random(30);
-  for (const auto& [n, rounds] :
-       {std::pair{3, 900}, {8, 100}, {12, 9000}, {17, 5000}, {41, 1200}, {64, 1200}, {170, 2500}}) {
+  for (const auto& [n, rounds] : {std::pair{3, 900},
+                                  {8, 100},
+                                  {12, 9000},
+                                  {17, 5000},
+                                  {41, 1200},
+                                  {64, 1200},
+                                  {170, 2500},
+                                  {8300, 40}}) {
     const Tree tree = rows_tree(3, n);
     plain::Run run(rounds, random_run(plain::problem_of(tree), 1, 1, true, random)[0]);
     fill_rows(run, 3, n, random);

@@ -60,6 +60,21 @@ TEST_CASE("skimming shows the same plays as a whole replay") {
   }
 }
 
+TEST_CASE("a run on signs has the regrets of its rounds written out") {
+  Lab lab;
+  for (const char* learner : {"cfr", "cfr+", "hedge", "treeswap:branching=4"}) {
+    for (const char* adversary : {"hard", "hard:form=single"}) {
+      const RunKey key = lab.key("rows", adversary, learner, 5, 37, 600);
+      Match match = lab.match(key);
+      Script script(match.seats()[0].tree, written_out(match));
+      const Numbers own = lab.run(key).run, expected = measure_all(script, {});
+      CHECK_NEAR(own.swap_regret, expected.swap_regret, 1e-6);
+      CHECK_NEAR(own.external_regret, expected.external_regret, 1e-7);
+      CHECK_NEAR(own.value, expected.value, 1e-7);
+    }
+  }
+}
+
 TEST_CASE("all learners meet the same utilities from one seed") {
   Lab lab;
   const auto last_utility = [&](const char* learner, int seed) {

@@ -25,10 +25,15 @@ inline constexpr std::array kAllLearners{"uniform",
 
 /// A learner made from its name, with all that it refers to.
 struct Contestant {
-  Contestant(const std::string& name, const Tree& tree, std::int64_t rounds, std::uint64_t seed = 0)
+  Contestant(const std::string& name, const Tree& tree, std::int64_t rounds, std::uint64_t seed = 0,
+             bool reached_only = false)
       : tree(tree),
         spec(learners.complete(Spec::parse(name))),
-        context{{learners, spec, tree.shape(), rounds}, tree, RandomStream(seed, Purpose::learner), poll},
+        context{{learners, spec, tree.shape(), rounds},
+                tree,
+                RandomStream(seed, Purpose::learner),
+                poll,
+                reached_only},
         traits(learner_traits(context)),
         learner(make_learner(context)) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/plain.hpp"
+#include "support/signs.hpp"
 #include "swapsweep/meter/meter.hpp"
 
 namespace swapsweep {
@@ -8,7 +9,7 @@ namespace swapsweep {
 /// A run written out in advance, as a source for the meters.
 class Script final : public Source {
  public:
-  /// If `steady`, it reports which slabs of the utility changed.
+  /// If `steady`, it reports which slabs of the utility changed, and gives signs as bits.
   Script(const Tree& tree, const plain::Run& run, bool steady = false, bool pure = false)
       : seat_{tree,
               {tree.shape(),
@@ -32,6 +33,9 @@ class Script final : public Source {
         for (const Sequence s : tree.sequences(j))
           if (round.utility[s] != rounds_[t - 1].utility[s]) round.utility.mark_changed(tree.slab_of(j));
     }
+    // Fans come as bits in some spells of rounds, and as floats in the others.
+    for (std::size_t t = 0; steady && t < rounds_.size(); ++t)
+      if (t / 37 % 3 != 2) pack_signs(tree, rounds_[t].utility);
   }
 
   /// As an adversary might that writes whole vectors.

@@ -6,6 +6,7 @@
 
 #include "support/checks.hpp"
 #include "swapsweep/tree/problems.hpp"
+#include "swapsweep/tree/utility.hpp"
 
 using namespace swapsweep;
 

@@ -1,0 +1,42 @@
+#include "learner/utility_sum.hpp"
+
+#include <utility>
+
+#include "support/checks.hpp"
+#include "swapsweep/tree/problems.hpp"
+
+using namespace swapsweep;
+
+TEST_CASE("a sum of utilities is that of plain additions, in whatever form they come") {
+  constexpr int kRows = 4;
+  for_each_instruction_set([] {
+    plain::Random random(35);
+    for (const int n : {8, 33, 130}) {
+      const Tree tree = rows_tree(kRows, n);
+      UtilitySum sum(tree);
+      Utility utility(tree), drained(tree);
+      for (const int rounds : {1, 16, 255, 256, 3, 700}) {
+        // Small whole numbers, so that no addition rounds.
+        plain::Vector expected(tree.numbered().size());
+        for (int round = 0; round < rounds; ++round) {
+          utility.mark_all(false);
+          if (random() % 100 == 0) {
+            const auto j = static_cast<DecisionPoint>(random() % tree.points());
+            utility[tree.sequences(j)[1]] = 5;
+            utility.mark_changed(tree.slab_of(j));
+          }
+          for (int row = 0, period = 1; row < kRows; ++row, period *= 6)
+            if (random() % period == 0)
+              for (auto& word :
+                   utility.set_signs(tree.slab_of(1 + row * n), static_cast<float>(random() % 3)))
+                word = static_cast<std::uint32_t>(random());
+          sum.add(utility);
+          const Utility copy = utility;  // so that the original's signs are never spelled out
+          for (std::size_t i = 0; i < expected.size(); ++i) expected[i] += 0.5 * copy[tree.numbered()[i]];
+        }
+        sum.drain(0.5F, drained);
+        CHECK(plain::numbered(tree, std::as_const(drained)) == expected);
+      }
+    }
+  });
+}
