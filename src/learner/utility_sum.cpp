@@ -47,10 +47,12 @@ namespace swapsweep {
 HWY_EXPORT(add_backlogs);
 
 void UtilitySum::add(const Utility& utility) {
-  bool same_forms = behind_ && sum_.rounds_to_fold() > 1;
+  // A fan may turn from floats to signs with no change of value.
+  const auto has_signs = [&](std::size_t slab) { return utility.signs(slab).has_value(); };
+  bool same_forms = behind_ && sum_.rounds_to_fold() > 1 && std::ranges::none_of(float_fans_, has_signs);
   if (same_forms)
     utility.for_each_changed([&](std::size_t slab) {
-      same_forms = same_forms && utility.signs(slab).has_value() != backlogs_[slab].stretches.empty();
+      same_forms = same_forms && has_signs(slab) != backlogs_[slab].stretches.empty();
       if (same_forms) note_signs(utility, slab);
     });
   if (!same_forms) {
@@ -100,9 +102,13 @@ void UtilitySum::note_signs(const Utility& utility, std::size_t slab) {
 
 void UtilitySum::find_float_ranges(const Utility& utility) {
   float_ranges_.clear();
+  float_fans_.clear();
   int begin = 0;
   for (std::size_t slab = 0; utility.has_signs() && slab < slabs_.size(); ++slab) {
-    if (!utility.signs(slab)) continue;
+    if (!utility.signs(slab)) {
+      if (slabs_[slab].fan()) float_fans_.push_back(slab);
+      continue;
+    }
     if (begin < slabs_[slab].first) float_ranges_.push_back({begin, slabs_[slab].first});
     begin = slabs_[slab].first + slabs_[slab].size;
   }

@@ -43,9 +43,10 @@ class UtilitySum {
   std::span<const Slab> slabs_;
   RunningSum sum_;
   std::int64_t rounds_ = 0;
-  std::vector<Backlog> backlogs_;    ///< for each slab, once any has had signs
-  bool behind_ = false;              ///< the fans with signs have a backlog, and the others none
-  std::vector<Range> float_ranges_;  ///< the slots outside those fans
+  std::vector<Backlog> backlogs_;        ///< for each slab, once any has had signs
+  bool behind_ = false;                  ///< the fans with signs have a backlog, and the others none
+  std::vector<Range> float_ranges_;      ///< the slots outside those fans
+  std::vector<std::size_t> float_fans_;  ///< the fans among those slots
 };
 
 }  // namespace swapsweep

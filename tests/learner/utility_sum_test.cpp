@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "support/checks.hpp"
+#include "support/signs.hpp"
 #include "swapsweep/tree/problems.hpp"
 
 using namespace swapsweep;
@@ -39,4 +40,19 @@ TEST_CASE("a sum of utilities is that of plain additions, in whatever form they 
       }
     }
   });
+}
+
+TEST_CASE("a fan that holds still may turn from floats to bits") {
+  const Tree tree = rows_tree(2, 8);
+  Utility utility(tree), drained(tree);
+  for (DecisionPoint j = 1; j <= 8; ++j)
+    utility[tree.sequences(j)[0]] = 1, utility[tree.sequences(j)[1]] = -1;
+  utility.set_signs(tree.slab_of(9), 1)[0] = 0;
+  UtilitySum sum(tree);
+  sum.add(utility);
+  utility.mark_all(false);
+  pack_signs(tree, utility);
+  sum.add(utility);
+  sum.drain(1, drained);
+  for (DecisionPoint j = 1; j < tree.points(); ++j) CHECK(drained[tree.sequences(j)[1]] == -2);
 }

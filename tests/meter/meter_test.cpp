@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 
+#include "meter/meters.hpp"
 #include "meter/runs.hpp"
 #include "support/checks.hpp"
 #include "support/script.hpp"
@@ -48,11 +49,17 @@ std::pair<double, double> plain_sampled(const Tree& tree, const plain::Run& run,
 
 void check_sampled(const Tree& tree, const plain::Run& run, int samples, bool steady) {
   const auto [swap, error] = plain_sampled(tree, run, samples);
+  const plain::Problem problem = plain::problem_of(tree);
+  plain::Vector mean(problem.sequences());
+  for (const plain::Round& round : run)
+    for (std::size_t s = 0; s < mean.size(); ++s)
+      mean[s] += round.utility[s] / static_cast<double>(run.size());
   Script script(tree, run, steady);
   for_each_instruction_set([&, swap = swap, error = error] {
     const Numbers numbers = measure_all(script, {MeterChoice::sampled, samples});
     CHECK_NEAR(numbers.swap_regret, swap, 1e-6);
     CHECK_NEAR(numbers.swap_regret_se, error, 1e-6);
+    CHECK_NEAR(numbers.value + numbers.external_regret, problem.best_response(mean), 1e-6);
     CHECK(numbers.samples == samples);
   });
 }
@@ -222,6 +229,15 @@ TEST_CASE("the sampled meter agrees with a plain one for every form of utility, 
     check_sampled(tree, run, 45, true);
     check_sampled(tree, run, 45, false);
   }
+}
+
+TEST_CASE("the sampled meter agrees with a plain one where the fans are too many to follow singly") {
+  plain::Random random(29);
+  const Tree tree = rows_tree(140, 8);
+  REQUIRE(!follows_slabs(tree));
+  plain::Run run = drifting_run(plain::problem_of(tree), 100, random);
+  fill_rows(run, 140, 8, random);
+  check_sampled(tree, run, 40, true);
 }
 
 TEST_CASE("the sampled meter agrees with a plain one at n = 4096") {
