@@ -74,7 +74,7 @@ def exact(_):
 def growth(_):
     """Ten times the size, as a ratio of times; and the peak resident memory of large runs."""
     row("", "T × 10", "n × 10")
-    for d, n, rounds in [(12, 400, 5000), (8, 1500, 2000), (16, 30, 30000)]:
+    for d, n, rounds in [(16, 30, 30000), (12, 400, 5000), (8, 1500, 2000), (12, 2048, 4096), (8, 15000, 1000)]:
         for learner in LEARNERS.values():
             small, longer, wider = (seconds(f"-d {d} -n {width} -T {length} --learner {learner}")
                                     for width, length in [(n, rounds), (n, 10 * rounds), (10 * n, rounds)])

@@ -124,6 +124,15 @@ TEST_CASE("weighted sums match plain ones in every column, for every form and wi
   }
 }
 
+TEST_CASE("weighted sums match plain ones where the fans are too many to follow singly") {
+  plain::Random random(29);
+  const Tree tree = rows_tree(140, 8);
+  REQUIRE(!follows_slabs(tree));
+  plain::Run run(100, random_run(plain::problem_of(tree), 1, 1, true, random)[0]);
+  fill_rows(run, 140, 8, random);
+  check_sums(tree, run, patchy_weights(run.size(), 20, random), random);
+}
+
 TEST_CASE("weighted sums of signs match plain ones, when one magnitude lasts") {
   plain::Random random(31);
   for (const int n : {16, 33, 100}) {
