@@ -105,7 +105,17 @@ HWY_INLINE std::uint32_t bits_at(const std::uint32_t* words, std::ptrdiff_t at) 
 }
 
 HWY_INLINE Pack signs_at(Signs signs, std::ptrdiff_t at) {
-  return select(mask_of_bits(bits_at(signs.bits, at)), splat(-signs.magnitude), splat(signs.magnitude));
+  if constexpr (kParts == 1)
+    return select(mask_of_bits(bits_at(signs.bits, at)), splat(-signs.magnitude), splat(signs.magnitude));
+  // Narrower vectors have no mask registers, so each lane shifts its own bit into the sign.
+  static constexpr std::uint32_t kShifts[kLanes] = {31, 30, 29, 28, 27, 26, 25, 24,
+                                                    23, 22, 21, 20, 19, 18, 17, 16};
+  const hn::RebindToUnsigned<Floats> words;
+  const auto bits = hn::Set(words, bits_at(signs.bits, at));
+  SWAPSWEEP_EACH_PART(
+      Pack, hn::Xor(hn::Set(kFloats, signs.magnitude),
+                    hn::And(hn::SignBit(kFloats),
+                            hn::BitCast(kFloats, hn::Shl(bits, hn::LoadU(words, kShifts + i * kWidth))))));
 }
 
 /// Lane i is set where i has the bit.

@@ -41,6 +41,7 @@ double RandomStream::uniform(std::uint64_t index) const {
   }
   if (const auto rest = words.subspan(4 * whole); !rest.empty()) {
     const XXH128_hash_t drawn = block(key, whole);
+    // A copy of unknown size would be a call, which costs as much as the draw.
     const auto last = std::bit_cast<std::array<std::uint32_t, 4>>(drawn);
     for (std::size_t i = 0; i < 3; ++i)
       if (i < rest.size()) rest[i] = last[i];

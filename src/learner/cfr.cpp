@@ -21,10 +21,10 @@ HWY_INLINE void match(Points& points, const Regret& regret, const Use& use) {
   });
   const Pack even = splat(1 / static_cast<float>(points.actions()));
   const Pack scale = splat(1) / positive;
+  // A lone action gets exactly 1, so that its regret stays as it is.
+  const Pack whole = select(splat(0) < positive, splat(1), even);
   points.each([&](Action a) SWAPSWEEP_KERNEL {
-    // A lone action gets exactly 1, so that its regret stays as it is.
-    const Pack share = select(points.kept(a) < positive, points.kept(a) * scale, splat(1));
-    use(a, points.real(a, select(splat(0) < positive, share, even)));
+    use(a, points.real(a, select(points.kept(a) < positive, points.kept(a) * scale, whole)));
   });
 }
 

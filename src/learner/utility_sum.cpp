@@ -34,6 +34,10 @@ HWY_FLATTEN void add_backlogs(std::span<const Slab> slabs, UtilitySum::Backlog* 
         store(plus[i], first + at + i * kLanes), store(minus[i], second + at + i * kLanes);
     };
     for_each_tile<std::max(4 / kParts, 1)>(0, fan.stride, add_to_tile);
+    // The padding stays zero, for a learner that works on whole vectors.
+    const int last = fan.stride - kLanes;
+    for (float* own : {first + last, second + last})
+      store(select(first_lanes(fan.points - last), load(own), splat(0)), own);
     backlog.clear();
   }
 }

@@ -37,6 +37,8 @@ TEST_CASE("a sum of utilities is that of plain additions, in whatever form they 
         }
         sum.drain(0.5F, drained);
         CHECK(plain::numbered(tree, std::as_const(drained)) == expected);
+        for (Sequence s = 1; s < tree.slots(); ++s)
+          if (tree.owner(s) < 0) CHECK(std::as_const(drained)[s] == 0);
       }
     }
   });
