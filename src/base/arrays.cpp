@@ -69,10 +69,6 @@ void signs_from_bits(Signs signs, float* to, float* opposite, int count) {
   }
 }
 
-void add_signs_to_doubles(double scale, Signs signs, double* to, int count) {
-  for (int i = 0; i < count; i += kLanes) add_widened(scale, signs_at(signs, i), to + i);
-}
-
 }  // namespace swapsweep::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -88,7 +84,6 @@ HWY_EXPORT(scale_floats);
 HWY_EXPORT(differing_bits);
 HWY_EXPORT(finite_floats);
 HWY_EXPORT(signs_from_bits);
-HWY_EXPORT(add_signs_to_doubles);
 
 void add_scaled(float scale, const float* from, float* to, int count) {
   HWY_DYNAMIC_DISPATCH(add_floats)(scale, from, to, count);
@@ -126,10 +121,6 @@ bool all_finite(const float* values, int count) { return HWY_DYNAMIC_DISPATCH(fi
 
 void write_signs(Signs signs, float* to, float* opposite, int count) {
   HWY_DYNAMIC_DISPATCH(signs_from_bits)(signs, to, opposite, count);
-}
-
-void add_scaled(double scale, Signs signs, double* to, int count) {
-  HWY_DYNAMIC_DISPATCH(add_signs_to_doubles)(scale, signs, to, count);
 }
 
 }  // namespace swapsweep

@@ -11,24 +11,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace swapsweep::HWY_NAMESPACE {
 
-HWY_FLATTEN void add_backlogs(std::span<const Slab> slabs, UtilitySum::Backlog* backlogs, std::int64_t now,
-                              float* sums) {
+HWY_FLATTEN void add_backlogs(std::span<const Slab> slabs, SignLog* backlogs, std::int64_t now, float* sums) {
   for (const Slab fan : slabs) {
-    UtilitySum::Backlog& backlog = *backlogs++;
-    const std::span stretches(backlog.stretches);
-    if (stretches.empty()) continue;
+    SignLog& backlog = *backlogs++;
+    if (backlog.empty()) continue;
     float *first = sums + fan.first, *second = first + fan.stride;
     const auto add_to_tile = [&]<int kPacks>(int at, Pack(&plus)[kPacks]) SWAPSWEEP_KERNEL {
       Pack minus[kPacks], terms[kPacks];
       for (int i = 0; i < kPacks; ++i)
         plus[i] = load(first + at + i * kLanes), minus[i] = load(second + at + i * kLanes);
-      const std::uint32_t* bits = backlog.bits.data();
-      for (std::size_t s = 0; s < stretches.size(); ++s) {
-        for (int i = 0; i < kPacks; ++i) terms[i] = signs_at({bits, stretches[s].magnitude}, at + i * kLanes);
-        const std::int64_t end = s + 1 < stretches.size() ? stretches[s + 1].first_round : now;
-        for (std::int64_t round = stretches[s].first_round; round < end; ++round)
+      for (std::size_t s = 0; s < backlog.size(); ++s) {
+        const SignLog::Stretch stretch = backlog.stretch(s, now);
+        for (int i = 0; i < kPacks; ++i) terms[i] = signs_at(stretch.signs, at + i * kLanes);
+        for (std::int64_t round = 0; round < stretch.rounds; ++round)
           for (int i = 0; i < kPacks; ++i) plus[i] = plus[i] + terms[i], minus[i] = minus[i] - terms[i];
-        bits += Signs::words(fan.points);
       }
       for (int i = 0; i < kPacks; ++i)
         store(plus[i], first + at + i * kLanes), store(minus[i], second + at + i * kLanes);
@@ -56,7 +52,7 @@ void UtilitySum::add(const Utility& utility) {
   bool same_forms = behind_ && sum_.rounds_to_fold() > 1 && std::ranges::none_of(float_fans_, has_signs);
   if (same_forms)
     utility.for_each_changed([&](std::size_t slab) {
-      same_forms = same_forms && has_signs(slab) != backlogs_[slab].stretches.empty();
+      same_forms = same_forms && has_signs(slab) != backlogs_[slab].empty();
       if (same_forms) note_signs(utility, slab);
     });
   if (!same_forms) {
@@ -82,11 +78,13 @@ void UtilitySum::drain(float scale, Utility& out) {
   float* floats = out.overwrite();
   for (std::size_t slab = 0; slab < backlogs_.size(); ++slab) {
     // Signs that held still throughout are signs in the sum too.
-    Backlog& backlog = backlogs_[slab];
-    if (backlog.stretches.size() != 1 || backlog.stretches[0].first_round > 0) continue;
+    SignLog& backlog = backlogs_[slab];
+    if (backlog.empty() || backlog.stretch(0, rounds_).rounds < rounds_) continue;
+    const Signs still = backlog.stretch(0, rounds_).signs;
     float magnitude = 0;
-    for (std::int64_t round = 0; round < rounds_; ++round) magnitude += backlog.stretches[0].magnitude;
-    std::ranges::copy(backlog.bits, out.set_signs(slab, scale * magnitude).begin());
+    for (std::int64_t round = 0; round < rounds_; ++round) magnitude += still.magnitude;
+    const auto bits = out.set_signs(slab, scale * magnitude);
+    std::copy_n(still.bits, bits.size(), bits.begin());
     backlog.clear();
   }
   catch_up();
@@ -97,11 +95,7 @@ void UtilitySum::drain(float scale, Utility& out) {
 }
 
 void UtilitySum::note_signs(const Utility& utility, std::size_t slab) {
-  const auto signs = utility.signs(slab);
-  if (!signs) return;
-  Backlog& backlog = backlogs_[slab];
-  backlog.stretches.push_back({signs->magnitude, rounds_});
-  backlog.bits.insert(backlog.bits.end(), signs->bits, signs->bits + Signs::words(slabs_[slab].points));
+  if (const auto signs = utility.signs(slab)) backlogs_[slab].start(rounds_, *signs, slabs_[slab].points);
 }
 
 void UtilitySum::find_float_ranges(const Utility& utility) {

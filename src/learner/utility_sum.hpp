@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "learner/running_sum.hpp"
+#include "swapsweep/tree/sign_log.hpp"
 #include "swapsweep/tree/utility.hpp"
 
 namespace swapsweep {
@@ -11,18 +12,6 @@ namespace swapsweep {
 /// wait as bits, and are then added many rounds at a time, with the sums in registers.
 class UtilitySum {
  public:
-  /// The signs that a fan has yet to add. Each stretch lasts until the next one starts.
-  struct Backlog {
-    struct Stretch {
-      float magnitude;
-      std::int64_t first_round;
-    };
-    std::vector<Stretch> stretches;
-    std::vector<std::uint32_t> bits;  ///< of each stretch in turn
-
-    void clear() { stretches.clear(), bits.clear(); }
-  };
-
   explicit UtilitySum(const Tree& tree) : slabs_(tree.slabs()), sum_(tree.slots()) {}
 
   void add(const Utility& utility);
@@ -43,7 +32,7 @@ class UtilitySum {
   std::span<const Slab> slabs_;
   RunningSum sum_;
   std::int64_t rounds_ = 0;
-  std::vector<Backlog> backlogs_;        ///< for each slab, once any has had signs
+  std::vector<SignLog> backlogs_;        ///< for each slab, once any has had signs
   bool behind_ = false;                  ///< the fans with signs have a backlog, and the others none
   std::vector<Range> float_ranges_;      ///< the slots outside those fans
   std::vector<std::size_t> float_fans_;  ///< the fans among those slots

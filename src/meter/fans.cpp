@@ -15,7 +15,6 @@ namespace swapsweep::HWY_NAMESPACE {
 namespace {
 
 constexpr int kWordPoints = ChoiceWord::kPoints;
-constexpr int kAhead = PackedFan::kSpareWords;
 
 /// The probabilities of all outcomes of each group of `Keys::kBits` neighbouring points, for the first
 /// `kPoints` of a word. A strategy looks its own up by its bits.
@@ -57,6 +56,9 @@ struct Passage {
   const std::ptrdiff_t visit_count = std::ssize(fan.visits);
   const float* const start = fan.start.data();
   const PackedWord* words = fan.words.data();
+  const PackedWord* const last_words = words + fan.words.size() - visit_count;
+  /// How far to read ahead: whole rows of words, and a few kilobytes.
+  const std::ptrdiff_t ahead = visit_count * (visit_count <= 8 ? 8 : visit_count <= 32 ? 3 : 1);
   std::ptrdiff_t count = visit_count;
 
   [[nodiscard]] HWY_INLINE Pack enter(std::ptrdiff_t v) const {
@@ -80,11 +82,13 @@ struct Passage {
   template <bool kFirst, bool kLast, int kPoints>
   HWY_INLINE void pass(const float* first, const float* second) {
     const Outcomes<kPoints> outcomes(first, second);
+    // A visit that lives is likely to live on, so its own later word is the one to fetch.
+    const PackedWord* later = words + std::min(ahead, last_words - words);
     std::ptrdiff_t kept = 0;
     for (std::ptrdiff_t i = 0; i < count; ++i) {
       const std::ptrdiff_t v = kFirst ? i : living[i];
-      hwy::Prefetch(words[v + kAhead].bits.data());
-      hwy::Prefetch(words[v + kAhead].scale.data());
+      hwy::Prefetch(later[v].bits.data());
+      hwy::Prefetch(later[v].scale.data());
       const Pack earlier = kFirst ? enter(v) : load(running + i * kLanes);
       const Pack ratio =
           earlier * load(words[v].scale.data()) * outcomes.probability(Keys(words[v].bits.data()));
@@ -173,7 +177,7 @@ Fans::Fans(const Tree& tree, std::span<const Strategy> batch, float negligible) 
     }
   }
   for (PackedFan& fan : fans) {
-    fan.words.resize(words_of(fan.slab) * fan.visits.size() + PackedFan::kSpareWords);
+    fan.words.resize(words_of(fan.slab) * fan.visits.size());
     fan.start.resize(kLanes * fan.visits.size());
   }
 

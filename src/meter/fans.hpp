@@ -23,9 +23,6 @@ struct PackedFan {
     std::uint16_t returning = 0;  ///< the lanes that reach an earlier fan too
   };
 
-  /// At the end of `words`, so that reading ahead stays inside it.
-  static constexpr int kSpareWords = 32;
-
   Slab slab;
   std::vector<Visit> visits{};      ///< in the order of their packs
   std::vector<PackedWord> words{};  ///< [word][visit]

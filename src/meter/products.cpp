@@ -98,7 +98,11 @@ HWY_NOINLINE void add_pass(const Pass& pass, int terms, std::ptrdiff_t columns, 
   // The last tile may be a little wider, since a very narrow one would cost as much.
   constexpr int kWidest = Pass::kAccounts > 1 || kParts > 2 ? kTile : kTile + 4 / kParts;
   std::ptrdiff_t column = 0;
-  for (; columns - column > kWidest; column += kTile) add_to_tile<kTile>(pass, terms, column, sums);
+  for (; columns - column > kWidest; column += kTile) {
+    if constexpr (requires { pass.read_ahead(terms, column, columns); })
+      pass.read_ahead(terms, column, columns);
+    add_to_tile<kTile>(pass, terms, column, sums);
+  }
   add_to_last_tile<kWidest>(pass, terms, column, columns - column, sums);
 }
 
@@ -165,7 +169,8 @@ void multiply_values(const Panel& panel, std::span<const Account> accounts) {
 template <int kSize>
 struct SignPass {
   static constexpr int kAccounts = 1, kSums = 1 << kSize;
-  static constexpr int kTerms = 384 / kSums;  // so that the tables stay in the first cache
+  static constexpr int kTerms = 384 / kSums;            // so that the tables stay in the first cache
+  static constexpr int kLine = 64, kAhead = 2 * kLine;  // in columns
   const std::uint8_t* signs[kTerms];
   Pack tables[kTerms][kSums];
 
@@ -173,6 +178,7 @@ struct SignPass {
     const Pack both = weights[0] + weights[1], against = weights[1] - weights[0];
     Pack* table = tables[term];
     signs[term] = own;
+    if (kSize == 5) hwy::Prefetch(own), hwy::Prefetch(own + kLine - 1);
 #pragma GCC unroll 8
     for (int high = 0; high < kSums; high += 4) {
       Pack rest = (high & 4) != 0 ? -weights[2] : weights[2];
@@ -182,6 +188,12 @@ struct SignPass {
       table[high + 2] = rest - against;
       table[high + 3] = rest - both;
     }
+  }
+
+  /// A wide fan's signs outgrow the caches, and their rows are too many for the CPU to follow.
+  HWY_INLINE void read_ahead(int terms, std::ptrdiff_t column, std::ptrdiff_t columns) const {
+    if (column % kLine != 0 || column + kAhead >= columns) return;
+    for (int term = 0; term < terms; ++term) hwy::Prefetch(signs[term] + column + kAhead);
   }
 
   template <int kColumns>

@@ -21,10 +21,6 @@ TEST_CASE("signs follow their bits, and nothing past the count changes") {
         CHECK(written[i] == (i >= count ? 7 : (bits[i / 32] >> i % 32 & 1) != 0 ? -0.5 : 0.5));
       CHECK(std::ranges::equal(written, opposite, {}, {}, std::negate()));
     }
-    std::vector<double> doubles(112, 1e12);
-    add_scaled(3, Signs{bits.data(), 0.5F}, doubles.data(), 96);
-    for (int i = 0; i < 112; ++i)
-      CHECK(doubles[i] - 1e12 == (i >= 96 ? 0 : (bits[i / 32] >> i % 32 & 1) != 0 ? -1.5 : 1.5));
   });
 }
 

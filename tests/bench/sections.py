@@ -72,13 +72,14 @@ def exact(_):
 
 
 def growth(_):
-    """Ten times the size, as a ratio of times; and the peak resident memory of large runs."""
-    row("", "T × 10", "n × 10")
+    """Ten times the size, as a ratio of the least of five times, taken in turns; and the peak memory of large runs."""
+    row("", "seconds", "T × 10", "n × 10")
     for d, n, rounds in [(16, 30, 30000), (12, 400, 5000), (8, 1500, 2000), (12, 2048, 4096), (8, 15000, 1000)]:
         for learner in LEARNERS.values():
-            small, longer, wider = (seconds(f"-d {d} -n {width} -T {length} --learner {learner}")
-                                    for width, length in [(n, rounds), (n, 10 * rounds), (10 * n, rounds)])
-            row(f"from d={d} n={n} T={rounds} {learner}", longer / small, wider / small)
+            runs = [f"-d {d} -n {width} -T {length} --learner {learner}"
+                    for width, length in [(n, rounds), (n, 10 * rounds), (10 * n, rounds)]]
+            small, longer, wider = np.min([[seconds(run, 1) for run in runs] for _ in range(5)], axis=0)
+            row(f"from d={d} n={n} T={rounds} {learner}", small, longer / small, wider / small)
     row("", "seconds", "MB")
     for size in ("-d 16 -n 256 -T 2^16", "-d 20 -n 1024 -T 2^20", "--problem simplex -T 2^14"):
         for learner in LEARNERS.values():

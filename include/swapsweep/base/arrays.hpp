@@ -48,7 +48,4 @@ struct Signs {
 /// to = signs, and `opposite`, if given, gets minus that. Any count; nothing past it changes.
 void write_signs(Signs signs, float* to, float* opposite, int count);
 
-/// to += scale · signs
-void add_scaled(double scale, Signs signs, double* to, int count);
-
 }  // namespace swapsweep
