@@ -21,7 +21,7 @@ foreach(part base tree adversary learner game meter simulation store sweep cli)
   add_test(NAME ${part} COMMAND test_${part})
   add_dependencies(unit_tests test_${part})
 endforeach()
-set_tests_properties(simulation learner PROPERTIES COST 1) # the slowest start first
+set_tests_properties(simulation learner PROPERTIES COST 1000) # the slowest start first
 
 # For the end-to-end tests.
 add_executable(saboteur end_to_end/saboteur.cpp)
