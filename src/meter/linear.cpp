@@ -27,7 +27,7 @@ class LinearMeter final : public Meter {
     plans_.col(sums_.waiting()) =
         Eigen::Map<const Eigen::ArrayXf>(mean_.update(round.play).data(), tree_.slots());
     sums_.add_round(round.utility);
-    constant_ += round.utility.floats()[kEmptySequence];
+    constant_ += round.utility.constant();
   }
 
   bool finish(Numbers& numbers) override {

@@ -178,6 +178,7 @@ struct SignPass {
     const Pack both = weights[0] + weights[1], against = weights[1] - weights[0];
     Pack* table = tables[term];
     signs[term] = own;
+    // The start of a row, which `read_ahead` never covers. Only wide fans have groups of five.
     if (kSize == 5) hwy::Prefetch(own), hwy::Prefetch(own + kLine - 1);
 #pragma GCC unroll 8
     for (int high = 0; high < kSums; high += 4) {

@@ -73,7 +73,7 @@ void UtilityTotal::add(const Utility& utility) {
   if (pending_.empty()) {
     add_scaled(1.0, utility.data(), total_.data(), tree_.slots());
   } else {
-    total_[kEmptySequence] += utility.floats()[kEmptySequence];
+    total_[kEmptySequence] += utility.constant();
     utility.for_each_changed([&](std::size_t i) {
       const Slab& slab = tree_.slabs()[i];
       SignLog& log = pending_[i].log;

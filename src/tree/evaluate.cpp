@@ -91,7 +91,7 @@ double Evaluator::expected_value(const Component& component, const Utility& util
     utility.for_each_changed([&](std::size_t i) { moved |= !never_enters(policy.data(), slabs[i]); });
   if (moved)
     memo.back() = HWY_DYNAMIC_DISPATCH(value_pass)(tree_, scratch_.data(), component, utility, memo.data());
-  return utility.floats()[kEmptySequence] + memo.back();
+  return utility.constant() + memo.back();
 }
 
 void Evaluator::check_policy(const Policy& given, Policy& checked) {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <span>
 
+#include "swapsweep/base/buffer.hpp"
+
 // Vector loops over arrays. Unless stated, a count is a multiple of `kLanes`.
 
 namespace swapsweep {
@@ -39,7 +41,7 @@ bool all_finite(const float* values, int count);
 /// An array whose entry i is −magnitude where bit i is set, and +magnitude elsewhere.
 struct Signs {
   static constexpr int kWordBits = 32;
-  static constexpr int words(int count) { return (count + kWordBits - 1) / kWordBits; }
+  static constexpr int words(int count) { return ceil_div(count, kWordBits); }
 
   const std::uint32_t* bits;
   float magnitude;

@@ -46,6 +46,8 @@ class Utility {
   }
   /// As `data`, but the slots of a fan with signs mean nothing.
   [[nodiscard]] const float* floats() const { return floats_.data(); }
+  /// What the empty sequence earns. Unlike `[]`, it spells out no signs.
+  [[nodiscard]] float constant() const { return floats()[kEmptySequence]; }
   /// To fill the slots anew: fans lose their signs, which are not spelled out.
   float* overwrite();
 
