@@ -49,8 +49,8 @@ def hedge(utility):
     return weights / weights.sum(-1, keepdims=True), signs
 
 
-def cfr(utility):
-    rows, signs = np.empty(utility.shape[:3], np.float32), np.empty_like(utility)
+def cfr(utility, signs=None):
+    rows, signs = np.empty(utility.shape[:3], np.float32), np.empty_like(utility) if signs is None else signs
     row_regret, up, down = np.zeros_like(rows[0]), np.zeros_like(utility[0]), np.zeros_like(utility[0])
     for now, row, sign in zip(utility, rows, signs):
         plus, minus, weights = np.maximum(up, FLOOR), np.maximum(down, FLOOR), np.maximum(row_regret, FLOOR)
@@ -64,19 +64,26 @@ def cfr(utility):
     return rows, signs
 
 
+def by_restart(rounds):
+    """A view of one layer's rounds as [step, restart, row, position]."""
+    return rounds.reshape(-1, 16, *rounds.shape[1:]).swapaxes(0, 1)
+
+
 def play(learner, utility):
     """For each component: its rows, its signs, the mean utility of its stretch, and its share of the run."""
     if learner != "treeswap":
         rows, signs = {"hedge": hedge, "cfr": cfr}[learner](utility[:, None])
         return rows[:, 0], signs[:, 0], utility, np.full(len(utility), 1 / len(utility))
-    layers = []
-    while len(utility) > 1:
-        steps = utility.reshape(-1, 16, *utility.shape[1:]).swapaxes(0, 1)
-        rows, signs = cfr(steps)
-        layers.append((rows.swapaxes(0, 1).reshape(utility.shape[:2]), signs.swapaxes(0, 1).reshape(utility.shape), utility))
-        utility = steps.mean(0)
-    shares = [np.full(len(rows), 1 / len(rows) / len(layers)) for rows, _, _ in layers]
-    return *map(np.concatenate, zip(*layers)), np.concatenate(shares)
+    utilities = [utility]
+    while len(utilities[-1]) > 16:
+        utilities.append(by_restart(utilities[-1]).mean(0))
+    lengths = [len(own) for own in utilities]
+    utility = np.concatenate(utilities)
+    signs = np.empty_like(utility)
+    rows = [cfr(by_restart(own), by_restart(part))[0].swapaxes(0, 1).reshape(own.shape[:2])
+            for own, part in zip(utilities, np.split(signs, np.cumsum(lengths[:-1])))]
+    shares = [np.full(length, 1 / length / len(lengths)) for length in lengths]
+    return np.concatenate(rows), signs, utility, np.concatenate(shares)
 
 
 def log_weights(strategies, row, rows, signs, shares):
